@@ -2,6 +2,8 @@ package syrinx
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +26,7 @@ const minClipSeconds, goodClipSeconds = 1, 3
 
 // A clip is what cloning keeps of a recording.
 type clip struct {
+	checksum   string // of the recording's bytes
 	seconds    float64
 	clipped    bool
 	transcript string // of all of it, as given; empty if there is none
@@ -80,11 +83,12 @@ func loadClip(path string) (*clip, error) {
 }
 
 func readClip(ctx context.Context, r io.Reader) (*clip, error) {
-	recording, err := codec.Decode(ctx, r)
+	hash := sha256.New()
+	recording, err := codec.Decode(ctx, io.TeeReader(r, hash))
 	if err != nil {
 		return nil, err
 	}
-	c := &clip{seconds: recording.Seconds(), clipped: recording.Clipped()}
+	c := &clip{checksum: hex.EncodeToString(hash.Sum(nil)), seconds: recording.Seconds(), clipped: recording.Clipped()}
 	if c.upstream, err = audio.PrepareReference(recording); err != nil {
 		return nil, err
 	}
@@ -132,6 +136,7 @@ func (c *clip) restore(saved voicestore.Voice) error {
 	if err := c.setTranscript(saved.Transcript); err != nil {
 		return err
 	}
+	c.checksum += " as saved"
 	ref, err := newReference(saved.WAV, saved.Transcript)
 	c.ready.Store(ref)
 	return err

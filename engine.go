@@ -3,9 +3,11 @@ package syrinx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 
+	"github.com/syrinx/syrinx/gpu"
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/catalog"
 	"github.com/syrinx/syrinx/internal/device"
@@ -87,8 +89,7 @@ func Open(ctx context.Context, o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	models := &catalog.Catalog{Offline: o.Offline, Notify: o.Notify, Progress: o.Progress}
-	parts, err := models.Locate(catalog.Selection{Model: o.Model, Vocab: o.Vocab, Variant: o.Variant, Vocoder: o.Vocoder})
+	parts, err := o.locate()
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +134,7 @@ func (e *Engine) Precision() string {
 	if c := e.cloner.Load(); c != nil {
 		return c.precision.String()
 	}
-	return e.densePrecision().String()
+	return dense(e.precision).String()
 }
 
 // Close frees the device. Calls in flight stop and return [ErrClosed], as do
@@ -170,6 +171,9 @@ func (e *Engine) whileOpen(ctx context.Context, work func(context.Context) error
 	}
 	if err != nil && e.lifetime.Err() != nil {
 		return ErrClosed
+	}
+	if errors.Is(err, gpu.ErrDeviceLost) {
+		return unavailable(ctx, err)
 	}
 	return err
 }

@@ -12,16 +12,20 @@ import (
 
 // Models load when they are first needed. Files are fetched before taking the device, so a download holds up no other call.
 
-func (e *Engine) catalog() *catalog.Catalog {
-	return &catalog.Catalog{Offline: e.options.Offline, Notify: e.notify, Progress: e.options.Progress}
+func (o Options) catalog() *catalog.Catalog {
+	return &catalog.Catalog{Offline: o.Offline, Notify: o.Notify, Progress: o.Progress}
 }
 
-// densePrecision is for the models that are not quantised.
-func (e *Engine) densePrecision() graph.Precision {
-	if e.precision.Quantized() {
+func (o Options) locate() (*catalog.Model, error) {
+	return o.catalog().Locate(catalog.Selection{Model: o.Model, Vocab: o.Vocab, Variant: o.Variant, Vocoder: o.Vocoder})
+}
+
+// dense is the precision of the models that are not quantised.
+func dense(precision graph.Precision) graph.Precision {
+	if precision.Quantized() {
 		return graph.F16
 	}
-	return e.precision
+	return precision
 }
 
 func (e *Engine) loadCloner(ctx context.Context) (*cloner, error) {
@@ -47,23 +51,23 @@ func (e *Engine) loadCloner(ctx context.Context) (*cloner, error) {
 			return nil
 		})
 	})
-	return e.cloner.Load(), err
+	return e.cloner.Load(), unavailable(ctx, err)
 }
 
 func (e *Engine) loadPreset(ctx context.Context, p *preset) (model *piper.Model, err error) {
 	var path string
 	err = e.whileOpen(ctx, func(ctx context.Context) (err error) {
-		path, err = e.catalog().Network(ctx, p.files)
+		path, err = e.options.catalog().Network(ctx, p.files)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, unavailable(ctx, err)
 	}
 	err = e.onDevice(ctx, func(ctx context.Context) (err error) {
 		if model = e.presets[path]; model != nil {
 			return nil
 		}
-		if model, err = piper.Load(ctx, e.backend, path, p.config, e.densePrecision()); err != nil {
+		if model, err = piper.Load(ctx, e.backend, path, p.config, dense(e.precision)); err != nil {
 			return err
 		}
 		if e.precision.Quantized() {
@@ -72,23 +76,23 @@ func (e *Engine) loadPreset(ctx context.Context, p *preset) (model *piper.Model,
 		e.presets[path] = model
 		return nil
 	})
-	return model, err
+	return model, unavailable(ctx, err)
 }
 
 func (e *Engine) withWhisper(ctx context.Context, work func(context.Context, *whisper.Model) error) error {
 	var folder string
 	err := e.whileOpen(ctx, func(ctx context.Context) (err error) {
-		folder, err = e.catalog().Whisper(ctx, e.options.Whisper)
+		folder, err = e.options.catalog().Whisper(ctx, e.options.Whisper)
 		return err
 	})
 	if err != nil {
-		return err
+		return unavailable(ctx, err)
 	}
 	return e.onDevice(ctx, func(ctx context.Context) error {
 		if e.whisper == nil {
-			model, err := whisper.Load(ctx, e.backend, folder, e.densePrecision())
+			model, err := whisper.Load(ctx, e.backend, folder, dense(e.precision))
 			if err != nil {
-				return err
+				return unavailable(ctx, err)
 			}
 			e.whisper = model
 		}

@@ -33,19 +33,22 @@ type reference struct {
 	mel  []float32
 	hops int // whole hops in the clip, one fewer than the frames of mel
 	// transcript is as the model reads it.
-	transcript string
-	warnings   []string
+	transcript      string
+	plainTranscript string
+	warnings        []string
 
 	// These are not set for Compat.
-	wav             []byte
-	plainTranscript string
-	english         bool
-	pace            float64 // the time that it takes over words, as a multiple of the average
+	wav     []byte
+	english bool
+	pace    float64 // the time that it takes over words, as a multiple of the average
 }
 
 func referenceOf(prepared audio.Reference, transcript string) (*reference, error) {
 	mel, err := vocoder.Mel(prepared.Samples)
-	return &reference{Reference: prepared, mel: mel, hops: len(prepared.Samples) / vocoder.Hop, transcript: text.FinishTranscript(transcript)}, err
+	return &reference{
+		Reference: prepared, mel: mel, hops: len(prepared.Samples) / vocoder.Hop,
+		transcript: text.FinishTranscript(transcript), plainTranscript: transcript,
+	}, err
 }
 
 // newReference takes a clip that has been cut, and exactly its words as they are said.

@@ -13,6 +13,8 @@ import (
 	"github.com/syrinx/syrinx/vocoder"
 )
 
+var errUnprepared = errors.New("the voice has no transcript yet; call Engine.PrepareVoice first")
+
 // A Voice is a recording to clone, or a preset. Any number of engines and
 // goroutines may share it.
 type Voice struct {
@@ -83,7 +85,7 @@ func (v *Voice) Save(name string) error {
 	}
 	ref := v.clip.ready.Load()
 	if ref == nil {
-		return errors.New("the voice has no transcript yet; call Engine.PrepareVoice first")
+		return errUnprepared
 	}
 	return voicestore.Save(name, ref.plainTranscript, ref.wav)
 }
