@@ -18,6 +18,7 @@ import (
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/gpu"
 	"github.com/syrinx/syrinx/internal/audio"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/hub/hubtest"
 )
 
@@ -218,7 +219,7 @@ func TestNoNetworkAndNothingCached(t *testing.T) {
 func TestDeviceFailureSuggestsTheCPU(t *testing.T) {
 	for _, cause := range []error{gpu.ErrOutOfMemory, gpu.ErrDeviceLost} {
 		var stderr strings.Builder
-		status := newConsole(nil, io.Discard, &stderr).fail(fmt.Errorf("in the driver's\nwords: %w", cause))
+		status := cli.NewConsole("tts", nil, io.Discard, &stderr).Fail(fmt.Errorf("in the driver's\nwords: %w", cause))
 		result{status: status, stderr: stderr.String()}.wantFailure(t, 1, cause.Error(), "--device cpu")
 	}
 }

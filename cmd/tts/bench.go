@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/syrinx/syrinx/internal/bench"
+	"github.com/syrinx/syrinx/internal/cli"
 )
 
 type benchCommand struct {
@@ -41,18 +42,18 @@ type optionalPath string
 
 // Decode implements kong.MapperValue.
 func (p *optionalPath) Decode(ctx *kong.DecodeContext) error {
-	*p = standardStream
+	*p = cli.StandardStream
 	if ctx.Scan.Peek().IsValue() {
 		*p = optionalPath(fmt.Sprint(ctx.Scan.Pop().Value))
 	}
 	return nil
 }
 
-func (f deviceFlags) target(c *console) bench.Target {
-	return bench.Target{Device: f.Device, Precision: f.Precision, Threads: f.Threads, Notify: c.note}
+func (f deviceFlags) target(c *cli.Console) bench.Target {
+	return bench.Target{Device: f.Device, Precision: f.Precision, Threads: f.Threads, Notify: c.Note}
 }
 
-func (b *benchAllCommand) Run(ctx context.Context, c *console) error {
+func (b *benchAllCommand) Run(ctx context.Context, c *cli.Console) error {
 	files := slices.DeleteFunc(outputs{
 		{flag: "--html", path: string(b.HTML), extension: ".html"},
 		{flag: "--trace", path: b.Trace, extension: ".json"},
@@ -64,7 +65,7 @@ func (b *benchAllCommand) Run(ctx context.Context, c *console) error {
 
 	profile := b.Profile || b.Trace != ""
 	report, err := bench.Run(ctx, bench.Options{
-		Target: b.target(c), Seconds: b.Seconds, Frames: b.Frames, Progress: c.say,
+		Target: b.target(c), Seconds: b.Seconds, Frames: b.Frames, Progress: c.Say,
 		Retune: b.Retune, Check: b.Check, Time: profile || !b.Check, Profile: profile,
 	})
 	if report == nil || ctx.Err() != nil {
@@ -78,11 +79,11 @@ func (b *benchAllCommand) Run(ctx context.Context, c *console) error {
 }
 
 // deliver fails, after all is written, if a check did.
-func (b *benchAllCommand) deliver(ctx context.Context, c *console, report *bench.Report, files outputs) (err error) {
+func (b *benchAllCommand) deliver(ctx context.Context, c *cli.Console, report *bench.Report, files outputs) (err error) {
 	if b.JSON {
-		err = c.printJSON(report)
-	} else if b.HTML != standardStream && b.Trace != standardStream {
-		err = printReport(c.stdout, report)
+		err = c.PrintJSON(report)
+	} else if b.HTML != cli.StandardStream && b.Trace != cli.StandardStream {
+		err = printReport(c.Stdout, report)
 	}
 	if err != nil {
 		return err
@@ -102,14 +103,14 @@ func (b *benchAllCommand) deliver(ctx context.Context, c *console, report *bench
 
 func printReport(w io.Writer, report *bench.Report) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s, with %s weights\n", oneLine(report.Device), report.Precision)
+	fmt.Fprintf(&text, "%s, with %s weights\n", cli.OneLine(report.Device), report.Precision)
 	for _, section := range report.Sections() {
 		fmt.Fprintf(&text, "\n%s. %s\n", section.Title, section.Method)
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		for _, row := range append([][]string{section.Header}, section.Rows...) {
 			line := ""
 			for _, cell := range row {
-				line += "\t" + oneLine(cell)
+				line += "\t" + cli.OneLine(cell)
 			}
 			if line != "" {
 				_, _ = fmt.Fprintln(table, line) // a strings.Builder never fails
@@ -118,7 +119,7 @@ func printReport(w io.Writer, report *bench.Report) error {
 		_ = table.Flush()
 	}
 	for _, note := range report.Notes {
-		fmt.Fprintf(&text, "\n%s\n", oneLine(note))
+		fmt.Fprintf(&text, "\n%s\n", cli.OneLine(note))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

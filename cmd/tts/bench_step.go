@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/syrinx/syrinx/internal/bench"
+	"github.com/syrinx/syrinx/internal/cli"
 )
 
 type benchStepCommand struct {
@@ -15,18 +16,18 @@ type benchStepCommand struct {
 	JSON  bool `help:"Print JSON."`
 }
 
-func (b *benchStepCommand) Run(ctx context.Context, c *console) error {
+func (b *benchStepCommand) Run(ctx context.Context, c *cli.Console) error {
 	result, err := bench.Step(ctx, bench.StepOptions{Target: b.target(c), Frames: b.Frames, Runs: b.Runs, Share: b.Share})
 	if err != nil {
 		return err
 	}
 	if b.JSON {
-		return c.printJSON(result)
+		return c.PrintJSON(result)
 	}
 	line := fmt.Sprintf("%.4f seconds a step, %.1f gflops, at %d frames in %s on %s; %.0f MB at most",
 		result.Seconds, result.GFLOPS, result.Frames, result.Precision, result.Device, float64(result.PeakBytes)/1e6)
 	if b.Share {
 		line += fmt.Sprintf("; %.1f%% of the %s peak of %.1f gflops", 100*result.Share, result.Arithmetic, result.PeakGFLOPS)
 	}
-	return c.printLine(line)
+	return c.PrintLine(line)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/syrinx/syrinx/internal/bench"
+	"github.com/syrinx/syrinx/internal/cli"
 )
 
 func skipIfShort(t *testing.T) {
@@ -65,9 +66,9 @@ func TestAFailedCheckIsShownAndExitsWithOne(t *testing.T) {
 		{"variant": "good", "cases": 2},
 		{"variant": "bad", "cases": 2, "failures": [{"case": "norm", "precision": "f16", "error": "two\nlines"}]}]}`), &report))
 	var stdout, stderr strings.Builder
-	c := newConsole(nil, &stdout, &stderr)
+	c := cli.NewConsole("tts", nil, &stdout, &stderr)
 	err := (&benchAllCommand{}).deliver(t.Context(), c, &report, nil)
-	if err == nil || c.fail(err) != 1 {
+	if err == nil || c.Fail(err) != 1 {
 		t.Fatalf("got %v", err)
 	}
 	wantParts(t, stdout.String(), `a\x1b[2J`, "Failures.", `two\nlines`)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/setting"
 )
 
@@ -60,7 +61,7 @@ type conversionReport struct {
 	Layers       []layerReport `json:"layers"`
 }
 
-func (v *convertCommand) Run(ctx context.Context, c *console) error {
+func (v *convertCommand) Run(ctx context.Context, c *cli.Console) error {
 	options, err := v.options(c)
 	if err != nil {
 		return err
@@ -84,8 +85,8 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	return v.printReport(c, conversion)
 }
 
-func (v *convertCommand) options(c *console) (o syrinx.ConvertOptions, err error) {
-	o = syrinx.ConvertOptions{Options: v.Model.options(deviceFlags(v.Device), c), Working: c.meter.show}
+func (v *convertCommand) options(c *cli.Console) (o syrinx.ConvertOptions, err error) {
+	o = syrinx.ConvertOptions{Options: v.Model.options(deviceFlags(v.Device), c), Working: c.Meter.Show}
 	if err := assignNonZero("--max-error", v.MaxError, &o.MaxError); err != nil {
 		return o, err
 	}
@@ -111,7 +112,7 @@ func (v *convertCommand) inputs() []string {
 // A lateFile has no temporary file until it is written, so that a crash during the search strands none.
 type lateFile struct {
 	*output
-	console *console
+	console *cli.Console
 }
 
 func (f lateFile) Write(p []byte) (int, error) {
@@ -122,30 +123,30 @@ func (f lateFile) Write(p []byte) (int, error) {
 	return w.Write(p)
 }
 
-func (v *convertCommand) printReport(c *console, r *syrinx.Conversion) error {
+func (v *convertCommand) printReport(c *cli.Console, r *syrinx.Conversion) error {
 	precision, layers, widened := v.Device.Precision, []layerReport{}, 0
 	for _, layer := range r.Layers {
 		layers = append(layers, layerReport{layer.Name, layer.Precision, measured(layer.Effect)})
 		if layer.Precision != precision {
 			widened++
 			if !v.JSON {
-				c.say(fmt.Sprintf("kept %s at %s: alone at %s it moves the velocity by %s", layer.Name, layer.Precision, precision, percentage(layer.Effect)))
+				c.Say(fmt.Sprintf("kept %s at %s: alone at %s it moves the velocity by %s", layer.Name, layer.Precision, precision, percentage(layer.Effect)))
 			}
 		}
 	}
 	file := v.Output
-	if file == standardStream {
+	if file == cli.StandardStream {
 		file = "standard output"
 	}
 	summary := fmt.Sprintf("wrote %s: %.1f MB of %s, with a velocity error of %s on %s", file, float64(r.Bytes)/1e6, precision, percentage(r.Error), r.Device)
 	if widened > 0 {
 		summary += fmt.Sprintf("; %d of %d layers were kept wider, without which it is %s", widened, len(layers), percentage(r.UniformError))
 	}
-	c.say(summary)
+	c.Say(summary)
 	if !v.JSON {
 		return nil
 	}
-	return c.printJSON(conversionReport{
+	return c.PrintJSON(conversionReport{
 		Output: v.Output, Bytes: r.Bytes, Device: r.Device, Precision: precision,
 		Error: r.Error, UniformError: measured(r.UniformError), MaxError: r.MaxError, Evaluations: r.Evaluations, Layers: layers,
 	})

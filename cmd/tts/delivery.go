@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/codec"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/subtitle"
@@ -48,7 +49,7 @@ type delivery struct {
 }
 
 // prepare finds every output that cannot be made. The delivery must be discarded even so.
-func (f outputFlags) prepare(c *console, subtitles string, inputs ...string) (*delivery, error) {
+func (f outputFlags) prepare(c *cli.Console, subtitles string, inputs ...string) (*delivery, error) {
 	d := &delivery{}
 	if f.Output != nil || f.folder != "" || !f.Play {
 		if err := d.addAudio(c, f); err != nil {
@@ -68,7 +69,7 @@ func (f outputFlags) prepare(c *console, subtitles string, inputs ...string) (*d
 	if f.Play {
 		d.openers = append(d.openers, openPlayer)
 	}
-	if f.saveChunks && d.path != "" && d.path != standardStream {
+	if f.saveChunks && d.path != "" && d.path != cli.StandardStream {
 		folder := strings.TrimSuffix(d.path, filepath.Ext(d.path)) + "_chunks"
 		d.openers = append(d.openers, func(context.Context, int) (sink, error) { return &chunkSink{folder: folder}, makeFolder(folder) })
 	}
@@ -95,7 +96,7 @@ func makeFolder(path string) error {
 	return nil
 }
 
-func (d *delivery) addAudio(c *console, f outputFlags) (err error) {
+func (d *delivery) addAudio(c *cli.Console, f outputFlags) (err error) {
 	format := codec.WAV
 	if f.Format != "" {
 		if format, err = codec.ParseFormat(f.Format); err != nil {
@@ -124,15 +125,15 @@ func (d *delivery) addAudio(c *console, f outputFlags) (err error) {
 	return nil
 }
 
-func (d *delivery) addFile(c *console, file *output, open func(w io.Writer, sampleRate int) (sink, error)) {
+func (d *delivery) addFile(c *cli.Console, file *output, open func(w io.Writer, sampleRate int) (sink, error)) {
 	d.files = append(d.files, file)
 	d.openers = append(d.openers, func(ctx context.Context, sampleRate int) (sink, error) {
 		w, err := file.open(c)
 		if err != nil {
 			return nil, err
 		}
-		if file.path == standardStream {
-			w = impatient(ctx, w)
+		if file.path == cli.StandardStream {
+			w = cli.Impatient(ctx, w)
 		}
 		return open(w, sampleRate)
 	})

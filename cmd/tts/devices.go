@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/device"
 )
 
@@ -13,15 +14,15 @@ type devicesCommand struct {
 	JSON bool `help:"Print JSON."`
 }
 
-func (d *devicesCommand) Run(c *console) error {
+func (d *devicesCommand) Run(c *cli.Console) error {
 	devices, err := device.List()
 	if err != nil {
-		c.note("no GPU can be used: " + err.Error())
+		c.Note("no GPU can be used: " + err.Error())
 	}
 	if d.JSON {
-		return c.printJSON(map[string]any{"devices": devices})
+		return c.PrintJSON(map[string]any{"devices": devices})
 	}
-	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
 	for _, info := range devices {
 		id, about := info.ID, info.Name
 		if info.Auto {
@@ -30,9 +31,9 @@ func (d *devicesCommand) Run(c *console) error {
 		if driver := strings.TrimSpace(info.API + " " + info.Driver); driver != "" {
 			about += "; " + driver
 		}
-		rows := fmt.Sprintf("%s\t%s\t%s\n", id, info.Kind, oneLine(about))
+		rows := fmt.Sprintf("%s\t%s\t%s\n", id, info.Kind, cli.OneLine(about))
 		if units := info.MatrixUnits; units != nil {
-			rows += "\t\tmatrix units: " + oneLine(units.Status) + "\n"
+			rows += "\t\tmatrix units: " + cli.OneLine(units.Status) + "\n"
 		}
 		if _, err := io.WriteString(table, rows); err != nil {
 			return err

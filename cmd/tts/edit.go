@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/setting"
 )
 
@@ -21,7 +22,7 @@ type editCommand struct {
 	Device  deviceFlags  `embed:"" group:"Device"`
 }
 
-func (e *editCommand) Run(ctx context.Context, c *console) error {
+func (e *editCommand) Run(ctx context.Context, c *cli.Console) error {
 	request, err := e.Sampler.request()
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/syrinx/syrinx/internal/atomicfile"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/hub"
 	"github.com/syrinx/syrinx/internal/setting"
 )
@@ -33,13 +34,13 @@ type output struct {
 type outputs []*output
 
 // check finds every output that cannot or should not be written.
-func (all outputs) check(c *console, stdoutTaken bool, inputs ...string) error {
+func (all outputs) check(c *cli.Console, stdoutTaken bool, inputs ...string) error {
 	for i, o := range all {
-		if o.path == standardStream {
+		if o.path == cli.StandardStream {
 			if stdoutTaken {
 				return setting.Invalid("%s cannot share standard output with --json or another output; give it a file", o.flag)
 			}
-			if isTerminal(c.stdout) {
+			if cli.IsTerminal(c.Stdout) {
 				return setting.Invalid("%s - would write the whole file to the terminal; redirect it or give a file", o.flag)
 			}
 			stdoutTaken = true
@@ -66,7 +67,7 @@ func (all outputs) check(c *console, stdoutTaken bool, inputs ...string) error {
 
 // isAt sees through links and other spellings, even of a file that is yet to be made. Devices can be shared.
 func (o *output) isAt(path string) bool {
-	if path == "" || path == standardStream {
+	if path == "" || path == cli.StandardStream {
 		return false
 	}
 	if info, err := os.Stat(o.path); err == nil {
@@ -95,9 +96,9 @@ func (o *output) probe() (err error) {
 }
 
 // open makes the temporary file, so it is called only when there is something to write.
-func (o *output) open(c *console) (_ io.Writer, err error) {
-	if o.path == standardStream {
-		return c.stdout, nil
+func (o *output) open(c *cli.Console) (_ io.Writer, err error) {
+	if o.path == cli.StandardStream {
+		return c.Stdout, nil
 	}
 	if o.file == nil {
 		if o.file, err = atomicfile.Create(o.path); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/syrinx/syrinx/internal/catalog"
+	"github.com/syrinx/syrinx/internal/cli"
 )
 
 type pullCommand struct {
@@ -11,14 +12,14 @@ type pullCommand struct {
 	Offline bool     `help:"Only check that they are in the cache."`
 }
 
-func (p *pullCommand) Run(ctx context.Context, c *console) error {
-	models := catalog.Catalog{Offline: p.Offline, Notify: c.note, Progress: c.meter.download}
+func (p *pullCommand) Run(ctx context.Context, c *cli.Console) error {
+	models := catalog.Catalog{Offline: p.Offline, Notify: c.Note, Progress: c.Meter.Download}
 	paths, err := models.Pull(ctx, p.Names...)
 	if err != nil {
 		return err
 	}
 	for _, path := range paths {
-		if err := c.printLine(path); err != nil {
+		if err := c.PrintLine(path); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/internal/abandon"
 	"github.com/syrinx/syrinx/internal/catalog"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/upstream"
 )
 
@@ -25,7 +26,7 @@ type speakCommand struct {
 	configured map[string]upstream.Voice
 }
 
-func (s *speakCommand) Run(ctx context.Context, c *console) error {
+func (s *speakCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err := s.adoptUpstream(c); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (s *speakCommand) Run(ctx context.Context, c *console) error {
 		}
 	}
 	if s.DryRun {
-		c.warn(plan.Warnings)
+		c.Warn(plan.Warnings)
 		return printPlan(c, plan, s.Output.JSON)
 	}
 	d, err := s.Output.prepare(c, s.Subtitles, s.inputs()...)
@@ -80,7 +81,7 @@ func (s *speakCommand) Run(ctx context.Context, c *console) error {
 	return report.finish(ctx, c, s.Output.JSON)
 }
 
-func (s *speakCommand) request(ctx context.Context, c *console) (r syrinx.Request, err error) {
+func (s *speakCommand) request(ctx context.Context, c *cli.Console) (r syrinx.Request, err error) {
 	if r, err = s.Synthesis.request(); err != nil {
 		return r, err
 	}

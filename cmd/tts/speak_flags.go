@@ -7,6 +7,7 @@ import (
 
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/internal/abandon"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/textfile"
 )
@@ -26,7 +27,7 @@ type inputFlags struct {
 	Config      *string `short:"c" placeholder:"FILE.toml" help:"Take settings and voices from a TOML file of upstream F5-TTS."`
 }
 
-func (f inputFlags) text(ctx context.Context, c *console) (string, error) {
+func (f inputFlags) text(ctx context.Context, c *cli.Console) (string, error) {
 	switch {
 	case f.Text != nil:
 		return *f.Text, nil
@@ -34,8 +35,8 @@ func (f inputFlags) text(ctx context.Context, c *console) (string, error) {
 		return "", setting.Invalid("there is no text to speak; give --text or --text-file (see tts --help)")
 	}
 	name, read := f.TextFile, func() (string, error) { return textfile.Load(f.TextFile, syrinx.MaxTextBytes) }
-	if f.TextFile == standardStream {
-		name, read = "standard input", func() (string, error) { return textfile.Read(c.stdin, syrinx.MaxTextBytes) }
+	if f.TextFile == cli.StandardStream {
+		name, read = "standard input", func() (string, error) { return textfile.Read(c.Stdin, syrinx.MaxTextBytes) }
 	}
 	// Nothing interrupts a read from a terminal or a pipe.
 	text, err := abandon.When(ctx, read)
@@ -74,20 +75,20 @@ type checkpointFlags struct {
 	Offline bool   `help:"Download nothing."`
 }
 
-func (f checkpointFlags) options(d deviceFlags, c *console) syrinx.Options {
+func (f checkpointFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
 	o := d.options(f.Offline, c)
 	o.Model, o.Vocab, o.Variant, o.NoEMA = f.Model, f.Vocab, f.Variant, f.NoEMA
 	return o
 }
 
-func (f modelFlags) options(d deviceFlags, c *console) syrinx.Options {
+func (f modelFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
 	o := f.checkpointFlags.options(d, c)
 	o.Vocoder, o.Whisper = f.Vocoder, f.Whisper
 	return o
 }
 
-func (f deviceFlags) options(offline bool, c *console) syrinx.Options {
-	return syrinx.Options{Device: f.Device, Precision: f.Precision, Threads: f.Threads, Offline: offline, Notify: c.note, Progress: c.meter.download}
+func (f deviceFlags) options(offline bool, c *cli.Console) syrinx.Options {
+	return syrinx.Options{Device: f.Device, Precision: f.Precision, Threads: f.Threads, Offline: offline, Notify: c.Note, Progress: c.Meter.Download}
 }
 
 var qualitySteps = map[string]int{"": 0, "fast": 7, "standard": 16, "best": 32}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 )
 
 type chunkReport struct {
@@ -39,29 +40,29 @@ func newSpeechReport(engine *syrinx.Engine, d *delivery) *speechReport {
 }
 
 // progress names the device as work starts, so that a refused text gets its error and nothing else.
-func (r *speechReport) progress(c *console) func(done float64) {
+func (r *speechReport) progress(c *cli.Console) func(done float64) {
 	return func(done float64) {
 		if r.started.IsZero() {
 			r.started = time.Now()
-			c.say("speaking on " + r.Device)
+			c.Say("speaking on " + r.Device)
 		}
-		c.meter.speaking(done)
+		c.Meter.Show("speaking", done)
 	}
 }
 
-func (r *speechReport) add(c *console, piece *syrinx.Speech) {
+func (r *speechReport) add(c *cli.Console, piece *syrinx.Speech) {
 	r.Elapsed = time.Since(r.started).Seconds()
 	r.samples, r.SampleRate, r.Seed = r.samples+len(piece.Samples), piece.SampleRate, piece.Seed
 	for _, warning := range piece.Warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
-			c.warn([]string{warning})
+			c.Warn([]string{warning})
 		}
 	}
 }
 
 // finish completes the outputs, and then tells of them.
-func (r *speechReport) finish(ctx context.Context, c *console, asJSON bool) error {
+func (r *speechReport) finish(ctx context.Context, c *cli.Console, asJSON bool) error {
 	if err := r.delivery.finish(ctx); err != nil {
 		return err
 	}
@@ -71,12 +72,12 @@ func (r *speechReport) finish(ctx context.Context, c *console, asJSON bool) erro
 	switch r.Output {
 	case "":
 		done = "played"
-	case standardStream:
+	case cli.StandardStream:
 		done = "wrote standard output"
 	}
-	c.say(fmt.Sprintf("%s: %.2f s of audio in %.2f s on %s, real-time factor %.3f, seed %d", done, r.Seconds, r.Elapsed, r.Device, r.RealTimeFactor, r.Seed))
+	c.Say(fmt.Sprintf("%s: %.2f s of audio in %.2f s on %s, real-time factor %.3f, seed %d", done, r.Seconds, r.Elapsed, r.Device, r.RealTimeFactor, r.Seed))
 	if asJSON {
-		return c.printJSON(r)
+		return c.PrintJSON(r)
 	}
 	return nil
 }
@@ -89,12 +90,12 @@ func reportChunks(plan syrinx.Plan) []chunkReport {
 	return chunks
 }
 
-func printPlan(c *console, plan syrinx.Plan, asJSON bool) error {
+func printPlan(c *cli.Console, plan syrinx.Plan, asJSON bool) error {
 	if asJSON {
-		return c.printJSON(map[string]any{"chunks": reportChunks(plan)})
+		return c.PrintJSON(map[string]any{"chunks": reportChunks(plan)})
 	}
 	for _, chunk := range plan.Chunks {
-		if err := c.printLine(fmt.Sprintf("%6.2f s  %s  %s", chunk.Seconds, chunk.Voice, chunk.Text)); err != nil {
+		if err := c.PrintLine(fmt.Sprintf("%6.2f s  %s  %s", chunk.Seconds, chunk.Voice, chunk.Text)); err != nil {
 			return err
 		}
 	}

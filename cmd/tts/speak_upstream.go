@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx/internal/catalog"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/upstream"
 )
@@ -22,14 +23,14 @@ func expandShortFlags(args []string) []string {
 }
 
 // adoptUpstream fills what our own flags leave open, first from upstream's flags and then from its configuration.
-func (s *speakCommand) adoptUpstream(c *console) (err error) {
+func (s *speakCommand) adoptUpstream(c *cli.Console) (err error) {
 	var config upstream.Config
 	if s.Input.Config != nil {
 		var warnings []string
 		if config, warnings, err = upstream.Load(*s.Input.Config); err != nil {
 			return err
 		}
-		c.warn(warnings)
+		c.Warn(warnings)
 	}
 	s.configured = config.Voices
 	flags := &s.Upstream
@@ -89,10 +90,10 @@ func (f *outputFlags) adopt(flags, config upstream.Flags) {
 	switch {
 	case f.Output == nil:
 		f.folder = cmp.Or(flags.OutputDir, config.OutputDir)
-	case flags.OutputFile != "" || name != "" && *f.Output != standardStream && filepath.Ext(*f.Output) == "":
+	case flags.OutputFile != "" || name != "" && *f.Output != cli.StandardStream && filepath.Ext(*f.Output) == "":
 		// Here -o means what it does upstream.
 		f.folder, f.Output = *f.Output, nil
-	case *f.Output != standardStream:
+	case *f.Output != cli.StandardStream:
 		f.folder = flags.OutputDir
 	}
 	if f.Output == nil && name != "" {

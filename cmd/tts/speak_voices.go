@@ -9,6 +9,7 @@ import (
 
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/internal/catalog"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/script"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/spoken"
@@ -16,7 +17,7 @@ import (
 )
 
 // castVoices opens the request's main voice, and those that its text names in tags.
-func (s *speakCommand) castVoices(ctx context.Context, c *console, r *syrinx.Request) (err error) {
+func (s *speakCommand) castVoices(ctx context.Context, c *cli.Console, r *syrinx.Request) (err error) {
 	tags, needsMain := s.tagsIn(r.Text)
 	if err := s.checkVoiceFlags(tags, needsMain); err != nil {
 		return err
@@ -109,10 +110,10 @@ func (s *speakCommand) cloningFlag() string {
 	return ""
 }
 
-func (s *speakCommand) openVoice(ctx context.Context, c *console, name, speaker string) (*syrinx.Voice, error) {
+func (s *speakCommand) openVoice(ctx context.Context, c *cli.Console, name, speaker string) (*syrinx.Voice, error) {
 	table, configured := s.configured[name]
 	if !configured {
-		return syrinx.OpenVoice(ctx, name, syrinx.VoiceOptions{Speaker: speaker, Offline: s.Model.Offline, Notify: c.note, Progress: c.meter.download})
+		return syrinx.OpenVoice(ctx, name, syrinx.VoiceOptions{Speaker: speaker, Offline: s.Model.Offline, Notify: c.Note, Progress: c.Meter.Download})
 	}
 	voice, err := syrinx.LoadVoice(table.RefAudio, table.RefText)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/subtitle"
 	"github.com/syrinx/syrinx/internal/textfile"
 	"github.com/syrinx/syrinx/whisper"
@@ -38,7 +39,7 @@ type transcriptReport struct {
 	Words    []timedText `json:"words"`
 }
 
-func (t *transcribeCommand) Run(ctx context.Context, c *console) error {
+func (t *transcribeCommand) Run(ctx context.Context, c *cli.Console) error {
 	recording, err := openRecording(c, t.Recording)
 	if err != nil {
 		return err
@@ -67,28 +68,28 @@ func (t *transcribeCommand) Run(ctx context.Context, c *console) error {
 		Progress: func(done float64) {
 			if !announced {
 				announced = true
-				c.say("transcribing on " + engine.Device())
+				c.Say("transcribing on " + engine.Device())
 			}
-			c.meter.show("transcribing", done)
+			c.Meter.Show("transcribing", done)
 		},
 	})
 	if err != nil {
 		return err
 	}
 	if heard.Text == "" {
-		c.warn([]string{"no speech was heard"})
+		c.Warn([]string{"no speech was heard"})
 	}
 	if len(files) > 0 {
-		if err := writeSubtitles(ctx, c, files, format, heard); err != nil || t.Subtitles == standardStream {
+		if err := writeSubtitles(ctx, c, files, format, heard); err != nil || t.Subtitles == cli.StandardStream {
 			return err
 		}
 	}
 	return t.print(c, heard)
 }
 
-func openRecording(c *console, path string) (io.ReadCloser, error) {
-	if path == standardStream {
-		return io.NopCloser(c.stdin), nil
+func openRecording(c *cli.Console, path string) (io.ReadCloser, error) {
+	if path == cli.StandardStream {
+		return io.NopCloser(c.Stdin), nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -97,7 +98,7 @@ func openRecording(c *console, path string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-func writeSubtitles(ctx context.Context, c *console, files outputs, format subtitle.Format, heard *whisper.Transcript) error {
+func writeSubtitles(ctx context.Context, c *cli.Console, files outputs, format subtitle.Format, heard *whisper.Transcript) error {
 	w, err := files[0].open(c)
 	if err != nil {
 		return err
@@ -118,9 +119,9 @@ func writeSubtitles(ctx context.Context, c *console, files outputs, format subti
 	return files.commit(ctx)
 }
 
-func (t *transcribeCommand) print(c *console, heard *whisper.Transcript) error {
+func (t *transcribeCommand) print(c *cli.Console, heard *whisper.Transcript) error {
 	if !t.JSON {
-		return c.printLine(heard.Text)
+		return c.PrintLine(heard.Text)
 	}
 	report := transcriptReport{Text: heard.Text, Language: heard.Language, Segments: []timedText{}, Words: []timedText{}}
 	for _, s := range heard.Segments {
@@ -129,5 +130,5 @@ func (t *transcribeCommand) print(c *console, heard *whisper.Transcript) error {
 	for _, w := range heard.Words {
 		report.Words = append(report.Words, timedText{strings.TrimSpace(w.Text), w.Start, w.End})
 	}
-	return c.printJSON(report)
+	return c.PrintJSON(report)
 }

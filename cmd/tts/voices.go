@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/nearest"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/voicestore"
@@ -29,7 +30,7 @@ type voicesAddCommand struct {
 	Device  deviceFlags `embed:"" group:"Device"`
 }
 
-func (a *voicesAddCommand) Run(ctx context.Context, c *console) error {
+func (a *voicesAddCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err := voicestore.CheckName(a.Name); err != nil {
 		return err
 	}
@@ -54,11 +55,11 @@ func (a *voicesAddCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	c.warn(warnings)
+	c.Warn(warnings)
 	if err := voice.Save(a.Name); err != nil {
 		return err
 	}
-	c.say(fmt.Sprintf("saved %s, which says %q; use it with --voice %[1]s", a.Name, voice.Transcript()))
+	c.Say(fmt.Sprintf("saved %s, which says %q; use it with --voice %[1]s", a.Name, voice.Transcript()))
 	return nil
 }
 
@@ -66,7 +67,7 @@ type voicesRemoveCommand struct {
 	Names []string `arg:"" name:"name" help:"A name from tts voices list."`
 }
 
-func (r *voicesRemoveCommand) Run(c *console) error {
+func (r *voicesRemoveCommand) Run(c *cli.Console) error {
 	saved, err := voicestore.Names()
 	if err != nil {
 		return err
@@ -87,7 +88,7 @@ func (r *voicesRemoveCommand) Run(c *console) error {
 		if err := voicestore.Remove(name); err != nil {
 			return err
 		}
-		c.say("removed " + name)
+		c.Say("removed " + name)
 	}
 	return nil
 }

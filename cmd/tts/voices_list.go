@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/syrinx/syrinx/internal/catalog"
+	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/voicestore"
 	"github.com/syrinx/syrinx/piper"
 )
@@ -26,7 +27,7 @@ type voiceEntry struct {
 	Licence     string `json:"licence"`
 }
 
-func (l *voicesListCommand) Run(ctx context.Context, c *console) error {
+func (l *voicesListCommand) Run(ctx context.Context, c *cli.Console) error {
 	if l.Preset != "" {
 		return l.listSpeakers(ctx, c)
 	}
@@ -45,7 +46,7 @@ func (l *voicesListCommand) Run(ctx context.Context, c *console) error {
 		models = append(models, voiceEntry{m.Name, "model", strings.Join(m.Languages, ", "), m.Licence})
 	}
 	if l.JSON {
-		return c.printJSON(map[string]any{"voices": voices, "models": models})
+		return c.PrintJSON(map[string]any{"voices": voices, "models": models})
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -60,28 +61,28 @@ func (l *voicesListCommand) Run(ctx context.Context, c *console) error {
 			kind = e.Kind
 			_, _ = fmt.Fprintf(table, "\n%s\n", heading[kind]) // a strings.Builder never fails
 		}
-		_, _ = fmt.Fprintf(table, "  %s\t%.60s\t%s\n", e.Name, oneLine(e.Description), e.Licence)
+		_, _ = fmt.Fprintf(table, "  %s\t%.60s\t%s\n", e.Name, cli.OneLine(e.Description), e.Licence)
 	}
 	_ = table.Flush()
-	_, err = fmt.Fprint(c.stdout, strings.TrimPrefix(text.String(), "\n"))
+	_, err = fmt.Fprint(c.Stdout, strings.TrimPrefix(text.String(), "\n"))
 	return err
 }
 
 // savedVoices lists a damaged voice too, so that it can be found and removed.
-func savedVoices(c *console) (entries []voiceEntry, err error) {
+func savedVoices(c *cli.Console) (entries []voiceEntry, err error) {
 	names, err := voicestore.Names()
 	for _, name := range names {
 		voice, err := voicestore.Load(name)
 		if err != nil {
-			c.warn([]string{err.Error()})
+			c.Warn([]string{err.Error()})
 		}
 		entries = append(entries, voiceEntry{Name: name, Kind: "saved", Description: voice.Transcript})
 	}
 	return entries, err
 }
 
-func (l *voicesListCommand) listSpeakers(ctx context.Context, c *console) error {
-	models := catalog.Catalog{Offline: l.Offline, Notify: c.note, Progress: c.meter.download}
+func (l *voicesListCommand) listSpeakers(ctx context.Context, c *cli.Console) error {
+	models := catalog.Catalog{Offline: l.Offline, Notify: c.Note, Progress: c.Meter.Download}
 	preset, err := models.Preset(ctx, l.Preset)
 	if err != nil {
 		return err
@@ -98,10 +99,10 @@ func (l *voicesListCommand) listSpeakers(ctx context.Context, c *console) error 
 		speakers[id] = cmp.Or(speakers[id], strconv.Itoa(id))
 	}
 	if l.JSON {
-		return c.printJSON(map[string]any{"speakers": speakers})
+		return c.PrintJSON(map[string]any{"speakers": speakers})
 	}
 	for _, name := range speakers {
-		if err := c.printLine(name); err != nil {
+		if err := c.PrintLine(name); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -16,8 +16,8 @@ const (
 	firstLineAfter, lineInterval = 2 * time.Second, 30 * time.Second
 )
 
-// A meter shows the progress of one task at a time: as a bar on a terminal, and as sparse lines elsewhere.
-type meter struct {
+// A Meter shows the progress of one task at a time: as a bar on a terminal, and as sparse lines elsewhere.
+type Meter struct {
 	w        io.Writer
 	terminal bool
 	now      func() time.Time
@@ -30,28 +30,28 @@ type meter struct {
 	drawn     time.Time
 }
 
-func newMeter(w io.Writer, terminal bool) *meter {
-	return &meter{w: w, terminal: terminal, now: time.Now}
+func newMeter(w io.Writer, terminal bool) *Meter {
+	return &Meter{w: w, terminal: terminal, now: time.Now}
 }
 
-func (m *meter) download(file string, done, total int64) {
+// Download shows the progress of a file, in bytes.
+func (m *Meter) Download(file string, done, total int64) {
 	size := fmt.Sprintf("%d MB", total/1e6)
 	if total < 10e6 {
 		size = fmt.Sprintf("%d kB", (total+999)/1e3)
 	}
-	task := oneLine(fmt.Sprintf("downloading %s (%s)", path.Base(file), size))
+	task := OneLine(fmt.Sprintf("downloading %s (%s)", path.Base(file), size))
 	if task != m.task && !m.terminal {
-		_, _ = fmt.Fprintln(m.w, oneLine(fmt.Sprintf("downloading %s (%s)", file, size)))
+		_, _ = fmt.Fprintln(m.w, OneLine(fmt.Sprintf("downloading %s (%s)", file, size)))
 	}
-	m.show(task, float64(done)/float64(max(total, 1)))
+	m.Show(task, float64(done)/float64(max(total, 1)))
 }
 
-func (m *meter) speaking(done float64) { m.show("speaking", done) }
-
-func (m *meter) show(task string, done float64) {
+// Show takes the share of a task that is done, and estimates the time left.
+func (m *Meter) Show(task string, done float64) {
 	now := m.now()
 	if task != m.task || done < m.startedAt {
-		m.clear()
+		m.Clear()
 		m.task, m.started, m.startedAt, m.nextLine = task, now, done, now.Add(firstLineAfter)
 	}
 	status := task
@@ -61,7 +61,7 @@ func (m *meter) show(task string, done float64) {
 	}
 	switch {
 	case done >= 1:
-		m.clear()
+		m.Clear()
 	case m.terminal && (m.bar == nil || now.Sub(m.drawn) >= barInterval):
 		m.drawn = now
 		m.draw(status, done)
@@ -71,7 +71,7 @@ func (m *meter) show(task string, done float64) {
 	}
 }
 
-func (m *meter) draw(status string, done float64) {
+func (m *Meter) draw(status string, done float64) {
 	if m.bar == nil {
 		m.bar = progressbar.NewOptions(barParts,
 			progressbar.OptionSetWriter(m.w),
@@ -85,8 +85,8 @@ func (m *meter) draw(status string, done float64) {
 	_ = m.bar.Set(int(done * barParts))
 }
 
-// clear frees the line for a message.
-func (m *meter) clear() {
+// Clear frees the line for a message.
+func (m *Meter) Clear() {
 	if m.bar != nil {
 		_ = m.bar.Clear()
 		m.bar = nil

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -6,11 +6,11 @@ import (
 	"runtime/debug"
 )
 
-func version() string {
+func version(program string) string {
 	// A build from a clone has a version made from its commit.
 	release := "(unknown version)"
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		release = info.Main.Version
 	}
-	return fmt.Sprintf("tts (Syrinx) %s, %s %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (Syrinx) %s, %s %s/%s", program, release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 )
 
 // meterOutput does a hundredth of the work each second, from first on.
-func meterOutput(terminal bool, first int, report func(m *meter, hundredths int)) string {
+func meterOutput(terminal bool, first int, report func(m *Meter, hundredths int)) string {
 	var output strings.Builder
 	m := newMeter(&output, terminal)
 	for i := first; i <= 100; i++ {
@@ -17,7 +17,7 @@ func meterOutput(terminal bool, first int, report func(m *meter, hundredths int)
 	return output.String()
 }
 
-func speakingHundredths(m *meter, i int) { m.speaking(float64(i) / 100) }
+func speakingHundredths(m *Meter, i int) { m.Show("speaking", float64(i)/100) }
 
 func TestMeterWritesSparseLinesWithoutATerminal(t *testing.T) {
 	want := "2% speaking, 1m38s left\n32% speaking, 1m8s left\n62% speaking, 38s left\n92% speaking, 8s left\n"
@@ -27,7 +27,7 @@ func TestMeterWritesSparseLinesWithoutATerminal(t *testing.T) {
 }
 
 func TestMeterCountsOnlyNewBytesOfAResumedDownload(t *testing.T) {
-	got := meterOutput(false, 80, func(m *meter, i int) { m.download("owner/repo/model.pt", int64(i)*1e6, 100e6) })
+	got := meterOutput(false, 80, func(m *Meter, i int) { m.Download("owner/repo/model.pt", int64(i)*1e6, 100e6) })
 	if want := "downloading owner/repo/model.pt (100 MB)\n82% downloading model.pt (100 MB), 18s left\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

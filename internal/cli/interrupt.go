@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -19,8 +19,8 @@ func (w impatientWriter) Write(p []byte) (int, error) {
 	return abandon.When(w.ctx, func() (int, error) { return w.w.Write(p) })
 }
 
-// impatient leaves alone what can seek: that is a file, which never stalls and whose header can be mended.
-func impatient(ctx context.Context, w io.Writer) io.Writer {
+// Impatient leaves alone what can seek: that is a file, which never stalls and whose header can be mended.
+func Impatient(ctx context.Context, w io.Writer) io.Writer {
 	if file, ok := w.(io.Seeker); ok {
 		if _, err := file.Seek(0, io.SeekCurrent); err == nil {
 			return w
