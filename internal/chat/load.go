@@ -1,0 +1,104 @@
+// Package chat lays out a conversation with a language model's own template.
+package chat
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/syrinx/syrinx/internal/textfile"
+)
+
+// The files that Load reads. Any of them may be absent.
+const (
+	TemplateFile = "chat_template.jinja"
+	ConfigFile   = "tokenizer_config.json"
+	TokensFile   = "special_tokens_map.json"
+)
+
+const (
+	maxTemplateBytes = 256 << 10
+	maxConfigBytes   = 16 << 20
+)
+
+// ErrNoTemplate means that a model was not made for chat.
+var ErrNoTemplate = errors.New("the model has no chat template; choose an instruction-tuned model")
+
+// Load reads the template of the model in a folder.
+func Load(folder string) (*Template, error) {
+	config, err := readObject(filepath.Join(folder, ConfigFile))
+	if err != nil {
+		return nil, err
+	}
+	older, err := readObject(filepath.Join(folder, TokensFile))
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(folder, TemplateFile)
+	source, err := textfile.Load(path, maxTemplateBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = filepath.Join(folder, ConfigFile)
+		source, err = defaultTemplate(config["chat_template"])
+	}
+	if errors.Is(err, ErrNoTemplate) {
+		return nil, err
+	}
+	var t *Template
+	if err == nil {
+		t, err = compile(source, namedTokens(older, config))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
+	}
+	return t, nil
+}
+
+func readObject(path string) (object map[string]any, err error) {
+	content, err := textfile.Load(path, maxConfigBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
+	}
+	if json.Unmarshal([]byte(content), &object) != nil {
+		return nil, fmt.Errorf("%s is not a JSON object; download or export the model again", path)
+	}
+	return object, nil
+}
+
+// defaultTemplate takes a template, or a list of templates with names.
+func defaultTemplate(field any) (string, error) {
+	switch field := field.(type) {
+	case nil:
+		return "", ErrNoTemplate
+	case string:
+		return field, nil
+	case []any:
+		for _, entry := range field {
+			named, _ := entry.(map[string]any)
+			if source, ok := named["template"].(string); ok && named["name"] == "default" {
+				return source, nil
+			}
+		}
+	}
+	return "", fmt.Errorf(`chat_template is not a template, or a list with one named "default"; put the one to use in %s`, TemplateFile)
+}
+
+// namedTokens gathers bos_token and its like. Later files win.
+func namedTokens(files ...map[string]any) map[string]any {
+	tokens := map[string]any{}
+	for _, fields := range files {
+		for name, value := range fields {
+			if object, ok := value.(map[string]any); ok {
+				value = object["content"]
+			}
+			if text, ok := value.(string); ok && strings.HasSuffix(name, "_token") {
+				tokens[name] = text
+			}
+		}
+	}
+	return tokens
+}
