@@ -23,7 +23,8 @@ type Backend struct {
 	*kernels
 	pool      *pool
 	quantized []float32 // scratch for the inputs of integer products
-	partial   []float32 // and for attention from few queries
+	partial   []float32 // for attention from few queries
+	normed    []float32 // and for the inputs of a product that normalises them
 
 	record               func(graph.Timing)
 	liveBytes, peakBytes int
@@ -96,6 +97,8 @@ func (b *Backend) run(s *graph.Step) error {
 		b.matMul(s, op)
 	case graph.Attention:
 		b.attention(s, op)
+	case graph.Top:
+		b.top(s)
 	case graph.Copy:
 		b.byRows(s, b.copyRows)
 	case graph.Unfold:

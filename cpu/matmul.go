@@ -32,6 +32,9 @@ func levelTwoBytes() int {
 // matMul gives each task a block of rows and a run of panels. Inputs are read
 // where they lie, and sums stay in registers for the whole depth.
 func (b *Backend) matMul(s *graph.Step, op graph.MatMul) {
+	if op.Normalize {
+		s = b.withNormedInputs(s, op)
+	}
 	m := s.Matrix.(*matrix)
 	rowBytes, unit := 4*m.Inputs, (op.Skip+1)*b.tileRows
 	multiply := func(w *worker, t tile, first, end int) { b.multiplyFloats(w, s, op, t, first, end) }
@@ -52,6 +55,22 @@ func (b *Backend) matMul(s *graph.Step, op graph.MatMul) {
 		t.column, t.columns = m.column(first), m.column(end)-m.column(first)
 		b.finish(s, t)
 	})
+}
+
+// withNormedInputs returns the step with its few rows of input normalised.
+func (b *Backend) withNormedInputs(s *graph.Step, op graph.MatMul) *graph.Step {
+	stride, rows := b.RowStride(s.In[0].Channels), s.Out.Axis.Capacity()
+	scratch := &buffer{memory{bytes: pack.Cast[byte](aligned(&b.normed, s.Out.Items*rows*stride))}}
+	normed := graph.Operand{Buffer: scratch, RowStride: stride, ItemStride: rows * stride, Items: s.Out.Items, Channels: s.In[0].Channels, Axis: s.Out.Axis}
+	norm := graph.Step{In: s.In, Epilogue: []graph.Stage{{Kind: graph.Multiply, Operand: s.In[1]}}, Out: normed}
+	for item := range normed.Items {
+		t := tile{item: item, rows: normed.Axis.Length(item), columns: normed.Channels}
+		b.normalizeRows(&norm, t, graph.Norm{Kind: graph.RMSNorm, Epsilon: op.Epsilon})
+		b.finish(&norm, t)
+	}
+	product := *s
+	product.In = []graph.Operand{normed}
+	return &product
 }
 
 // splitProduct returns the blocks of rows, in multiples of unit, and how many panels a task takes.

@@ -31,7 +31,7 @@ func relativeTerms(s graph.Step) int {
 // splitsKeys reports whether a step has too few queries to give each a thread.
 func splitsKeys(s graph.Step, op graph.Attention) bool {
 	const maxThreads = 256
-	return s.Out.Axis.Capacity() <= vectorRows && relativeTerms(s) == 0 && op.HeadSize/4 <= maxThreads
+	return s.Out.Axis.Capacity() <= graph.FewRows && relativeTerms(s) == 0 && op.HeadSize/4 <= maxThreads
 }
 
 func splitAttention(s graph.Step, op graph.Attention, threads int) kernel {

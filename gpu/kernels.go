@@ -45,6 +45,9 @@ func (z sizing) fixedKernel(s graph.Step) (kernel, error) {
 		kind := map[graph.NormKind]string{graph.LayerNorm: "layer", graph.RMSNorm: "rms", graph.MeanNorm: "mean"}[op.Kind]
 		parameters := map[string]any{"Kind": kind, "Epsilon": op.Epsilon, "Threads": z.normThreads}
 		return kernel{shader: "norm", parameters: parameters, columns: 1, groupRows: 1}, nil
+	case graph.Top:
+		parameters := map[string]any{"Channels": s.In[0].Channels, "Threads": 4 * z.normThreads, "Banned": float32(graph.Banned)}
+		return kernel{shader: "top", parameters: parameters, columns: 1, groupRows: s.Out.Axis.Capacity()}, nil
 	case graph.Magnitude:
 		const quads = 8
 		return kernel{

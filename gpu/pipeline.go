@@ -32,6 +32,8 @@ type shaderMatrix struct {
 	graph.Storage
 	Convolves, Rectifies bool
 	UsedQuads            int
+	Normalizes           int // inputs, or none
+	Epsilon              float32
 }
 
 var stageKinds = map[graph.StageKind]string{
@@ -72,7 +74,11 @@ func (b *Backend) pipelineFor(s graph.Step, k kernel) (driver.Pipeline, []graph.
 	p["Appends"], p["Tensors"], p["Epilogue"], p["Matrix"] = s.Out.End != nil, tensors, stages, nil
 	if m, ok := s.Matrix.(*matrix); ok {
 		op, _ := s.Op.(graph.MatMul)
-		p["Matrix"] = shaderMatrix{m.Storage, m.Taps > 1, op.Rectify, m.usedQuads()}
+		described := shaderMatrix{Storage: m.Storage, Convolves: m.Taps > 1, Rectifies: op.Rectify, UsedQuads: m.usedQuads()}
+		if op.Normalize {
+			described.Normalizes, described.Epsilon = m.Inputs, op.Epsilon
+		}
+		p["Matrix"] = described
 		p["MatrixBinding"] = firstTensorBinding + inputs
 		inputs++
 	}

@@ -18,9 +18,6 @@ const (
 	attentionWork work = "attention"
 )
 
-// vectorRows is the capacity up to which a product is bound by its weights, and attention by its keys.
-const vectorRows = 4
-
 // workOf returns "" for a step that has only one kernel.
 func workOf(s graph.Step) work {
 	switch op := s.Op.(type) {
@@ -29,7 +26,7 @@ func workOf(s graph.Step) work {
 			return attentionWork
 		}
 	case graph.MatMul:
-		if s.Matrix.(*matrix).Taps == 1 && s.Out.Axis.Capacity() <= vectorRows {
+		if s.Matrix.(*matrix).Taps == 1 && s.Out.Axis.Capacity() <= graph.FewRows {
 			return vectorWork
 		}
 		return productWork

@@ -92,6 +92,7 @@ func (s *schedule) stepFor(t *Tensor) *fusedStep {
 	if t.op != nil {
 		step := &fusedStep{op: t.op, matrix: t.matrix, inputs: t.inputs, out: t}
 		s.rectifyOnLoad(step)
+		s.normalizeOnLoad(step)
 		return step
 	}
 	main, operand := t.inputs[0], t.inputs[1:]
@@ -117,5 +118,23 @@ func (s *schedule) rectifyOnLoad(step *fusedStep) {
 	if x := step.inputs[0]; x.stage != nil && x.stage.Kind == LeakyReLU && !s.soleUse(x.inputs[0]) {
 		op.Rectify, op.Slope = true, x.stage.Slope
 		step.op, step.inputs = op, x.inputs
+	}
+}
+
+// normalizeOnLoad spares a decoder its norms' steps. With so few rows, each
+// product can repeat the norm for less than a dispatch costs.
+func (s *schedule) normalizeOnLoad(step *fusedStep) {
+	op, isProduct := step.op.(MatMul)
+	if !s.fuse || !isProduct || step.matrix.weight == nil || len(step.matrix.weight.shape) != 2 {
+		return
+	}
+	x := step.inputs[0]
+	if x.axis.capacity > FewRows || x.stage == nil || x.stage.Kind != Multiply {
+		return
+	}
+	normed, gain := x.inputs[0], x.inputs[1]
+	if norm, ok := normed.op.(Norm); ok && norm.Kind == RMSNorm && gain.channels == x.channels {
+		op.Normalize, op.Epsilon = true, norm.Epsilon
+		step.op, step.inputs = op, []*Tensor{normed.inputs[0], gain}
 	}
 }

@@ -2,8 +2,10 @@ package graph
 
 import "cmp"
 
-// An Op is what a step computes before its epilogue. The types below are all
-// that there are.
+// FewRows is the capacity up to which a product is bound by its weights, and attention by its keys.
+const FewRows = 4
+
+// An Op is what a step computes before its epilogue. Only this package defines any.
 type Op interface{ isOp() }
 
 type (
@@ -17,6 +19,10 @@ type (
 		// Rectify has a convolution apply a leaky ReLU to In[0] as it loads it.
 		Rectify bool
 		Slope   float32
+		// Normalize has a plain product of at most [FewRows] rows apply an RMS
+		// norm to In[0] as it loads it, and multiply that by the row In[1].
+		Normalize bool
+		Epsilon   float32
 	}
 
 	// Gather takes the rows of the step's matrix that the integers In[0] name,

@@ -89,6 +89,18 @@ func (v *Variable) Write(values []float32) error {
 	return nil
 }
 
+// WriteValue sets one channel of one row, and leaves the rest as they are.
+func (v *Variable) WriteValue(item, row, channel int, value float32) error {
+	o, err := v.operand()
+	if err != nil {
+		return err
+	}
+	if min(item, row, channel) < 0 || item >= v.items || row >= v.axis.capacity || channel >= v.channels {
+		return fmt.Errorf("[%d, %d, %d] is outside %v", item, row, channel, v.Tensor)
+	}
+	return o.Buffer.Write(o.Index(item, row)+channel, []float32{value})
+}
+
 // WriteIntegers is [Variable.Write] for a variable from [Session.NewIntegers].
 func (v *Variable) WriteIntegers(values []int32) error {
 	bits := make([]float32, len(values))

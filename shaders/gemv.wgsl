@@ -8,6 +8,11 @@ const THREADS = ACROSS * SLICES;
 const PANEL_GROUPS = PANEL_QUADS / ACROSS;
 
 var<workgroup> partial: array<vec4f, THREADS>;
+{{- $norm := .Matrix.Normalizes}}
+{{- if $norm}}
+// An RMS norm's scale can wait until the sum is known, and its squares be summed alongside.
+var<workgroup> partial_squares: array<f32, THREADS>;
+{{- end}}
 
 @compute @workgroup_size(THREADS)
 fn main(
@@ -32,20 +37,47 @@ fn main(
 
   // Two quads at a time, which is one word of int4. A missing second one has zero weights.
   var sum = vec4f();
+  {{- if $norm}}
+  let gains = row_start(dispatch.in1, item, row);
+  var squares = 0.0;
+  {{- end}}
   for (var pair = {{if gt .Slices 1}}thread / ACROSS{{else}}0u{{end}}; 2u * pair < input_quads; pair += SLICES) {
-    sum += weights(bound_panel, 2u * pair, output_quad) * in0[inputs + 2u * pair]
-         + weights(bound_panel, 2u * pair + 1u, output_quad) * in0[inputs + min(2u * pair + 1u, input_quads - 1u)];
+    let second = min(2u * pair + 1u, input_quads - 1u);
+    var a = in0[inputs + 2u * pair];
+    var b = in0[inputs + second];
+    {{- if $norm}}
+    squares += dot(a, a) + select(0.0, dot(b, b), second > 2u * pair);
+    a *= in1[gains + 2u * pair];
+    b *= in1[gains + second];
+    {{- end}}
+    sum += weights(bound_panel, 2u * pair, output_quad) * a + weights(bound_panel, 2u * pair + 1u, output_quad) * b;
   }
 
   {{- if gt .Slices 1}}
   var summed = ACROSS; // threads this far apart still hold different parts
   {{- if .Shuffle}}
-  for (; summed < lanes; summed *= 2u) { sum += subgroupShuffleXor(sum, summed); }
+  for (; summed < lanes; summed *= 2u) {
+    sum += subgroupShuffleXor(sum, summed);
+    {{- if $norm}}
+    squares += subgroupShuffleXor(squares, summed);
+    {{- end}}
+  }
   {{- end}}
   partial[thread] = sum;
+  {{- if $norm}}
+  partial_squares[thread] = squares;
+  {{- end}}
   workgroupBarrier();
   if (thread >= ACROSS) { return; }
-  for (var i = thread + summed; i < THREADS; i += summed) { sum += partial[i]; }
+  for (var i = thread + summed; i < THREADS; i += summed) {
+    sum += partial[i];
+    {{- if $norm}}
+    squares += partial_squares[i];
+    {{- end}}
+  }
+  {{- end}}
+  {{- if $norm}}
+  sum *= inverseSqrt(squares / {{$norm}}.0 + {{.Matrix.Epsilon}}f);
   {{- end}}
   store_from_panel(item, row, panel, output_quad, sum);
 }

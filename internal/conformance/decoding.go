@@ -33,6 +33,34 @@ func decodingCases() (all []Case) {
 			b.spareRows = 0
 			return b.filled(2, b.axis(75, 90), 70).Append(b.input(2, b.axis(70, 2), 20).MatMul(b.weight(70, 20)).Add(b.row(70)))
 		}},
+		{Name: "normalised product", Op: graph.MatMul{}, Precisions: once, alsoUnfused: true, build: func(b *builder) *graph.Tensor {
+			b.spareRows, b.deviation = 0, 3
+			return b.input(2, b.axis(3, 1), 170).Normalize(graph.RMSNorm, 0.5).Mul(b.row(170)).MatMul(b.weight(70, 170)).SiLU()
+		}},
+		{Name: "normalised quantised product", Op: graph.MatMul{}, Precisions: []graph.Precision{graph.Int8}, build: func(b *builder) *graph.Tensor {
+			return b.row(192).Normalize(graph.RMSNorm, 1e-5).Mul(b.row(192)).MatMul(b.weight(130, 192))
+		}},
+		{Name: "top", Op: graph.Top{}, Precisions: once, build: func(b *builder) *graph.Tensor {
+			const channels = 2051
+			one := graph.NewAxis(1)
+			// Rounding makes ties.
+			values := b.variable(2, one, channels, func(count int) []float32 {
+				values := b.normal(count, 12)
+				for i, value := range values {
+					values[i] = float32(int(value)) / 4
+				}
+				return values
+			})
+			penalties := b.variable(1, one, channels, func(count int) []float32 {
+				penalties := make([]float32, count)
+				for i := range penalties {
+					penalties[i] = []float32{0, 1, 1, 2, 0.5}[b.random.IntN(5)]
+				}
+				return penalties
+			})
+			// Indices would otherwise hide the errors of the other channels.
+			return values.Top(penalties.Tensor, b.axis(40, 2)).Mul(graph.Constant(one, []float32{0.01, 1, 1}))
+		}},
 		{Name: "decoding step", Precisions: once, build: func(b *builder) *graph.Tensor {
 			const width = 128
 			x, held := b.input(2, graph.NewAxis(1), width), b.axis(2, 333)

@@ -16,6 +16,9 @@ func compute(s graph.Step, item, t int, out []float64) {
 	case graph.MatMul:
 		m := s.Matrix.(*matrix)
 		eachTap(x, item, t, m.Taps, op.Skip, func(tap int, in []float64) {
+			if op.Normalize {
+				in = scaledNorm(in, row(s.In[1], item, t), op.Epsilon)
+			}
 			for o := range out {
 				for i, value := range in[o/m.Outputs*m.Inputs:][:m.Inputs] {
 					if op.Rectify && value < 0 {
@@ -51,6 +54,8 @@ func compute(s graph.Step, item, t int, out []float64) {
 		for c, value := range row(x, item, t) {
 			out[c] = value + row(s.In[2], item, 0)[0]*(value-row(s.In[1], item, t)[c])
 		}
+	case graph.Top:
+		rank(row(x, item, 0), row(s.In[1], item, 0), t, out)
 	case graph.Attention:
 		attend(s, op, item, t, out)
 	default:
