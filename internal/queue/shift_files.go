@@ -1,0 +1,104 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/batch"
+)
+
+func (s *shift) File(ctx context.Context, digest string) (string, error) {
+	l := s.find(func(l *lease) bool {
+		_, listed := l.order.Files[digest]
+		return listed && l.posting.lifetime.Err() == nil
+	})
+	if l == nil || !isDigest(digest) {
+		return "", errors.New("the task needs a file that the queue does not have")
+	}
+	s.fetching.Lock()
+	defer s.fetching.Unlock()
+	path := filepath.Join(s.folder, digest)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	ctx, cancel := l.posting.within(ctx)
+	defer cancel()
+	err := l.posting.channel.downloadFile(ctx, inputs, fileBlob(digest, l.order.Files[digest]), path)
+	if err != nil {
+		_ = os.Remove(path)
+		return "", fmt.Errorf("cannot fetch a file from the queue: %w", err)
+	}
+	return path, nil
+}
+
+func (s *shift) Progress(task batch.Task, done float64) {
+	if l := s.find(holding(task)); l != nil && done >= 0 && done <= 1 {
+		s.worker.lock.Lock()
+		defer s.worker.lock.Unlock()
+		l.posting.progress[l.ticket.Item] = done
+	}
+}
+
+func (s *shift) Deliver(ctx context.Context, task batch.Task, produce batch.Producer) error {
+	file, err := os.CreateTemp(s.folder, "result-")
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
+	outcome, failure := produce(file)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if s.atFault(failure) {
+		return failure
+	}
+	l, err := s.claim(task)
+	if err != nil {
+		return err
+	}
+	s.worker.lock.Lock()
+	delete(l.posting.progress, l.ticket.Item)
+	s.worker.lock.Unlock()
+
+	if failure != nil {
+		err = l.settle(ctx, report{Error: fmt.Sprintf("%v (on %s)", failure, s.worker.name)})
+	} else {
+		err = l.submit(ctx, file, outcome)
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if err != nil {
+		s.held = append(s.held, l)
+	} else if failure == nil {
+		s.spoken++
+	}
+	return err
+}
+
+// atFault reports whether a failure is this machine's, such as a lost device or a full disk. Such a worker must stop,
+// or it would fail item after item that others could speak.
+func (s *shift) atFault(failure error) bool {
+	path, onDisk := errors.AsType[*fs.PathError](failure)
+	return errors.Is(failure, syrinx.ErrUnavailable) || onDisk && path.Op == "write" && filepath.Dir(path.Path) == s.folder
+}
+
+func (l *lease) submit(ctx context.Context, file *os.File, outcome batch.Outcome) error {
+	bounded, cancel := l.posting.within(ctx)
+	defer cancel()
+	// The name is new each time, so that a duplicate cannot replace a result while that is being read.
+	audio, err := l.posting.channel.upload(bounded, results, randomName(), io.NewSectionReader(file, 0, maxBlobBytes+1))
+	switch {
+	case err != nil:
+		return l.abandon(ctx, err)
+	case audio.Size > maxBlobBytes:
+		l.posting.channel.discard(bounded, &blob{audio.Name, maxBlobBytes, audio.SHA256})
+		return l.settle(ctx, report{Error: "its audio is over 4 GiB, the most that the queue carries; split the item"})
+	}
+	return l.settle(ctx, report{Audio: &audio, Outcome: outcome})
+}
