@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/syrinx/syrinx/internal/textfile"
+	"github.com/syrinx/syrinx/internal/tokenizer"
 )
 
 // The files that Load reads. Any of them may be absent.
@@ -38,30 +38,27 @@ func Load(folder string) (*Template, error) {
 		return nil, err
 	}
 	path := filepath.Join(folder, TemplateFile)
-	source, err := textfile.Load(path, maxTemplateBytes)
+	source, err := tokenizer.ReadFile(path, maxTemplateBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		path = filepath.Join(folder, ConfigFile)
-		source, err = defaultTemplate(config["chat_template"])
-	}
-	if errors.Is(err, ErrNoTemplate) {
-		return nil, err
-	}
-	var t *Template
-	if err == nil {
-		t, err = compile(source, namedTokens(older, config))
+		source, err = defaultTemplate(path, config["chat_template"])
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
+		return nil, err
+	}
+	t, err := compile(source, namedTokens(older, config))
+	if err != nil {
+		return nil, fmt.Errorf("%s: the chat template cannot be read: %s; mend it, or download the model again", path, summary(err))
 	}
 	return t, nil
 }
 
 func readObject(path string) (object map[string]any, err error) {
-	content, err := textfile.Load(path, maxConfigBytes)
+	content, err := tokenizer.ReadFile(path, maxConfigBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
+		return nil, err
 	}
 	if json.Unmarshal([]byte(content), &object) != nil {
 		return nil, fmt.Errorf("%s is not a JSON object; download or export the model again", path)
@@ -70,7 +67,7 @@ func readObject(path string) (object map[string]any, err error) {
 }
 
 // defaultTemplate takes a template, or a list of templates with names.
-func defaultTemplate(field any) (string, error) {
+func defaultTemplate(path string, field any) (string, error) {
 	switch field := field.(type) {
 	case nil:
 		return "", ErrNoTemplate
@@ -84,7 +81,7 @@ func defaultTemplate(field any) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf(`chat_template is not a template, or a list with one named "default"; put the one to use in %s`, TemplateFile)
+	return "", fmt.Errorf(`%s: chat_template is not a template, or a list with one named "default"; put the one to use in %s`, path, TemplateFile)
 }
 
 // namedTokens gathers bos_token and its like. Later files win.
