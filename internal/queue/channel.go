@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -16,7 +17,7 @@ type channel struct {
 	*link
 	batch    string
 	objects  jetstream.ObjectStore
-	incoming jetstream.Consumer // tickets for a worker, and reports for the coordinator
+	incoming string // tickets for a worker, and reports for the coordinator
 }
 
 func storeName(batch string) string { return "syrinx-" + batch[:24] }
@@ -28,7 +29,7 @@ func presenceSubject(batch string) string { return subject(batch, "presence") }
 // createChannel keeps the results of an earlier run, and drops its tickets, whose items may since have changed.
 func createChannel(ctx context.Context, l *link, batch string, ackWait time.Duration) (*channel, error) {
 	name := storeName(batch)
-	c := &channel{link: l, batch: batch}
+	c := &channel{link: l, batch: batch, incoming: reports}
 	err := l.try(ctx, func(ctx context.Context) error {
 		stream, err := l.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
 			Name: name, Retention: jetstream.WorkQueuePolicy,
@@ -47,25 +48,21 @@ func createChannel(ctx context.Context, l *link, batch string, ackWait time.Dura
 		if err := stream.DeleteConsumer(ctx, reports); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
 			return err
 		}
-		consumer := func(kind string) (jetstream.Consumer, error) {
-			return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-				Durable: kind, FilterSubject: subject(batch, kind+".*"), AckWait: ackWait, MaxAckPending: 4 * maxTasksAhead,
-			})
+		for _, kind := range []string{tickets, reports} {
+			config := jetstream.ConsumerConfig{Durable: kind, FilterSubject: subject(batch, kind+".*"), AckWait: ackWait, MaxAckPending: 4 * maxTasksAhead}
+			if _, err := stream.CreateOrUpdateConsumer(ctx, config); err != nil {
+				return err
+			}
 		}
-		if _, err = consumer(tickets); err == nil {
-			c.incoming, err = consumer(reports)
-		}
-		return err
+		return nil
 	})
 	return c, err
 }
 
 func joinChannel(ctx context.Context, l *link, batch string) (*channel, error) {
-	c := &channel{link: l, batch: batch}
+	c := &channel{link: l, batch: batch, incoming: tickets}
 	err := l.try(ctx, func(ctx context.Context) (err error) {
-		if c.objects, err = l.js.ObjectStore(ctx, storeName(batch)); err == nil {
-			c.incoming, err = l.js.Consumer(ctx, storeName(batch), tickets)
-		}
+		c.objects, err = l.js.ObjectStore(ctx, storeName(batch))
 		return err
 	})
 	return c, err
@@ -100,21 +97,28 @@ func (c *channel) withdraw(ctx context.Context, item string) error {
 	return stream.Purge(ctx, jetstream.WithPurgeSubject(subject(c.batch, tickets+"."+item)))
 }
 
-// pull returns nil if no message comes. It takes no context, since a message on its way to an abandoned pull is held
-// up for the whole acknowledgement wait.
-func (c *channel) pull(wait bool) (jetstream.Msg, error) {
-	var pulled jetstream.MessageBatch
-	var err error
+// pull returns nil if no message comes. A message on its way to a pull that has given up is held back for the whole
+// acknowledgement wait, and counts as lost. So this takes no context, and avoids Consumer.Fetch, which allows the server
+// only a second.
+func (c *channel) pull(wait bool) (*nats.Msg, error) {
+	request := map[string]any{"batch": 1, "no_wait": !wait}
 	if wait {
-		pulled, err = c.incoming.Fetch(1, jetstream.FetchMaxWait(beat))
-	} else {
-		pulled, err = c.incoming.FetchNoWait(1)
+		request["expires"] = beat
 	}
+	ctx, cancel := context.WithTimeout(c.currentSpell(), connectTimeout)
+	defer cancel()
+	inbox, err := c.conn.SubscribeSync(c.conn.NewInbox())
 	if err != nil {
 		return nil, err
 	}
-	if message := <-pulled.Messages(); message != nil {
-		return message, nil
+	defer func() { _ = inbox.Unsubscribe() }()
+	next := jetstream.DefaultAPIPrefix + "CONSUMER.MSG.NEXT." + storeName(c.batch) + "." + c.incoming
+	if err := c.conn.PublishRequest(next, inbox.Subject, encode(request)); err != nil {
+		return nil, err
 	}
-	return nil, pulled.Error()
+	message, err := inbox.NextMsgWithContext(ctx)
+	if err != nil || message.Reply == "" { // a status, which cannot be acknowledged
+		return nil, err
+	}
+	return message, nil
 }

@@ -11,14 +11,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 
 	"github.com/syrinx/syrinx/internal/batch"
 )
 
 // collect deals with one report, if there is one. It stays on the server until its item is on disk.
 func (d *dispatcher) collect(ctx context.Context, wait bool) (found bool, err error) {
-	var message jetstream.Msg
+	var message *nats.Msg
 	err = d.channel.try(ctx, func(context.Context) (err error) {
 		message, err = d.channel.pull(wait)
 		return err
@@ -26,7 +26,7 @@ func (d *dispatcher) collect(ctx context.Context, wait bool) (found bool, err er
 	if message == nil {
 		return false, queueFailure(err)
 	}
-	r, ok := decode[report](message.Data())
+	r, ok := decode[report](message.Data)
 	if ok && d.out[r.Item] != nil {
 		if err := d.accept(ctx, r); err != nil {
 			return false, err

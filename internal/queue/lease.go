@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 )
 
 // A lease is a ticket in a worker's hands. The server is told that it is alive until it is settled or handed back.
 type lease struct {
 	worker  *worker
 	posting *posting
-	message jetstream.Msg
+	message *nats.Msg
 	ticket  ticket
 	order   order
 	behind  int // tickets that were waiting after this one
@@ -29,7 +29,7 @@ func (w *worker) lease(ctx context.Context, p *posting, wait bool) *lease {
 		}
 		return nil
 	}
-	t, ok := decode[ticket](message.Data())
+	t, ok := decode[ticket](message.Data)
 	history, err := message.Metadata()
 	if !ok || err != nil {
 		_ = message.Term()
@@ -131,7 +131,7 @@ func (l *lease) handBack(ctx context.Context) {
 	}
 	// A copy of an earlier run's ticket would outlive its withdrawal.
 	if l.ticket.Run == l.worker.offerOf(p).Run {
-		if _, err := p.channel.js.Publish(ctx, l.message.Subject(), encode(l.ticket)); err == nil {
+		if _, err := p.channel.js.Publish(ctx, l.message.Subject, encode(l.ticket)); err == nil {
 			_ = l.message.Ack()
 			return
 		}

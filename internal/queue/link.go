@@ -121,13 +121,12 @@ func (l *link) try(ctx context.Context, step func(context.Context) error) error 
 
 func unanswered(err error) bool {
 	return isAny(err, nats.ErrTimeout, context.DeadlineExceeded, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
-		nats.ErrDisconnected, nats.ErrReconnectBufExceeded, jetstream.ErrServerShutdown, jetstream.ErrConsumerLeadershipChanged)
+		nats.ErrDisconnected, nats.ErrReconnectBufExceeded)
 }
 
 // vanished reports whether an error means that the batch is no longer on the server.
 func vanished(err error) bool {
-	return isAny(err, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrStreamNotFound,
-		jetstream.ErrBucketNotFound, jetstream.ErrConsumerNotFound, jetstream.ErrConsumerDeleted)
+	return isAny(err, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrStreamNotFound, jetstream.ErrBucketNotFound)
 }
 
 func isAny(err error, targets ...error) bool {
