@@ -20,47 +20,53 @@ type cloner struct {
 	vocabulary *text.Vocab
 	vocos      *vocoder.Vocos
 	precision  graph.Precision
-	files      []*weights.File // the models read them for as long as they live
 
+	// The models read these for as long as they live.
+	modelFile, vocoderFile *weights.File
+
+	config         f5.Config
 	variantUnknown bool
 }
 
-func newCloner(ctx context.Context, backend graph.Backend, parts *catalog.Model, precision graph.Precision, noEMA bool) (_ *cloner, err error) {
-	c := &cloner{precision: precision}
+// fetchCloner does all that needs no device: it downloads, opens and checks the files.
+func fetchCloner(ctx context.Context, parts *catalog.Model, noEMA bool) (_ *cloner, err error) {
+	c := &cloner{}
 	defer func() {
 		if err != nil {
 			_ = c.close()
 		}
 	}()
-	file, err := parts.Open(ctx)
+	if c.modelFile, err = parts.Open(ctx); err != nil {
+		return nil, err
+	}
+	c.config, c.variantUnknown = modelConfig(parts, noEMA), parts.VariantAssumed
+	sizes, err := f5.NewProbe(nil, c.modelFile, c.config)
 	if err != nil {
 		return nil, err
 	}
-	c.files = append(c.files, file)
-	if file.Quantized() && precision != graph.F32 {
-		c.precision = file.Precision()
-	}
-	config := modelConfig(parts, noEMA)
-	config.Precision = precision
-	if c.model, err = f5.Load(ctx, backend, file, config); err != nil {
+	if c.vocabulary, err = vocabularyFor(ctx, parts, c.modelFile, sizes); err != nil {
 		return nil, err
 	}
-	if c.vocabulary, err = vocabularyFor(ctx, parts, file, c.model); err != nil {
-		return nil, err
-	}
-	c.variantUnknown = parts.VariantAssumed
 	path, err := parts.Vocoder.Checkpoint(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if file, err = weights.Open(path); err != nil {
-		return nil, err
-	}
-	c.files = append(c.files, file)
-	if c.vocos, err = vocoder.Load(ctx, backend, file); err != nil {
+	if c.vocoderFile, err = weights.Open(path); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *cloner) upload(ctx context.Context, backend graph.Backend, precision graph.Precision) (err error) {
+	c.precision, c.config.Precision = precision, precision
+	if c.modelFile.Quantized() && precision != graph.F32 {
+		c.precision = c.modelFile.Precision()
+	}
+	if c.model, err = f5.Load(ctx, backend, c.modelFile, c.config); err != nil {
+		return err
+	}
+	c.vocos, err = vocoder.Load(ctx, backend, c.vocoderFile)
+	return err
 }
 
 func modelConfig(parts *catalog.Model, noEMA bool) f5.Config {
@@ -87,8 +93,10 @@ func (c *cloner) close() (err error) {
 	if c.vocos != nil {
 		c.vocos.Close()
 	}
-	for _, file := range c.files {
-		err = errors.Join(err, file.Close())
+	for _, file := range []*weights.File{c.modelFile, c.vocoderFile} {
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
 	}
 	return err
 }
@@ -112,27 +120,23 @@ func (c *cloner) findVariant(ctx context.Context, mel []float32, tokens []int32,
 	return nil
 }
 
-// speak generates frames, and returns those from first on, with their samples at the level of the recording.
-func (c *cloner) speak(ctx context.Context, r f5.Request, first int, gain float32) (mel, samples []float32, err error) {
-	if mel, err = c.model.Generate(ctx, r); err != nil {
-		return nil, nil, err
-	}
-	mel = mel[first*vocoder.Bands:]
+// vocode returns the samples of a mel, at the level of the recording.
+func (c *cloner) vocode(ctx context.Context, mel []float32, gain float32) (samples []float32, err error) {
 	if audio.CheckFinite(mel) != nil {
 		remedy := "the checkpoint may be damaged, or the guidance too strong"
 		if c.precision != graph.F32 {
 			remedy = "try --precision f32, and if that fails too " + remedy
 		}
-		return nil, nil, errors.New("the model produced NaN or infinite values; " + remedy)
+		return nil, errors.New("the model produced NaN or infinite values; " + remedy)
 	}
 	if samples, err = c.vocos.Decode(ctx, mel); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if audio.CheckFinite(samples) != nil {
-		return nil, nil, errors.New("the vocoder produced NaN or infinite samples; its checkpoint may be damaged, or the guidance too strong")
+		return nil, errors.New("the vocoder produced NaN or infinite samples; its checkpoint may be damaged, or the guidance too strong")
 	}
 	for i := range samples {
 		samples[i] *= gain
 	}
-	return mel, samples, nil
+	return samples, nil
 }

@@ -46,7 +46,7 @@ func (r Request) divide(s *score, passages []passage, references map[*clip]*refe
 	}
 	r.addChunks(s, readings, false)
 	if longest := max(s.end.Seconds, s.longestSeam()); longest > maxSilence {
-		return fmt.Errorf("pauses in a row add up to %.0f s, over the limit of %d s; shorten them", longest, maxSilence)
+		return tooMuchSilence(longest)
 	}
 	for i := range s.chunks {
 		if c := &s.chunks[i]; c.ref != nil {
@@ -56,6 +56,10 @@ func (r Request) divide(s *score, passages []passage, references map[*clip]*refe
 		}
 	}
 	return nil
+}
+
+func tooMuchSilence(seconds float64) error {
+	return fmt.Errorf("pauses in a row add up to %.0f s, over the limit of %d s; shorten them", seconds, maxSilence)
 }
 
 func (s *score) longestSeam() (seconds float64) {

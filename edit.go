@@ -123,17 +123,12 @@ func (e *Engine) fillSpans(ctx context.Context, job f5.Request, whole *reference
 	if r.Progress != nil {
 		job.Progress = func(done int) { r.Progress(float64(done) / float64(job.Sampler.Evaluations())) }
 	}
-	err = e.onDevice(ctx, func(ctx context.Context) (err error) {
-		// The new words are nearly those of the recording.
-		if err := cloner.findVariant(ctx, whole.mel, job.Tokens, e.notify); err != nil {
-			return err
-		}
-		speech.Mel, speech.Samples, err = cloner.speak(ctx, job, 0, whole.OutputGain)
-		return err
-	})
-	if err != nil {
-		return nil, err
+	// The new words are nearly those of the recording.
+	edited := &cloneJob{Request: job, ref: whole, refTokens: job.Tokens}
+	if e.clone(ctx, edited); edited.err != nil {
+		return nil, edited.err
 	}
+	speech.Mel, speech.Samples = edited.mel, edited.samples
 	if r.SampleRate != 0 && r.SampleRate != speech.SampleRate {
 		speech.Samples, speech.SampleRate = audio.Resample(speech.Samples, speech.SampleRate, r.SampleRate), r.SampleRate
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/catalog"
 	"github.com/syrinx/syrinx/internal/device"
-	"github.com/syrinx/syrinx/piper"
 	"github.com/syrinx/syrinx/whisper"
 )
 
@@ -52,24 +51,29 @@ type Options struct {
 	// of a download, a line at a time.
 	Notify func(message string)
 	// Progress, if set, is called as each file downloads, with sizes in bytes.
-	// It and Notify are called by whichever call needs a model, and must not call the engine.
+	// It and Notify may be called from any goroutine, and must not call the engine.
 	Progress func(file string, done, total int64)
 }
 
 // An Engine holds models on a device. It is safe for concurrent use: calls take
-// turns on the device, a chunk at a time.
+// turns on the device, a chunk at a time, in the order in which they ask.
 type Engine struct {
 	options   Options
 	device    string
 	backend   device.Backend
 	precision graph.Precision
 
-	clonerParts    *catalog.Model
-	fetchingCloner chan struct{} // full while clonerParts is in use
-	cloner         atomic.Pointer[cloner]
+	clonerParts *catalog.Model
+	loading     sync.Mutex // guards load
+	load        *clonerLoad
+	cloner      atomic.Pointer[cloner]
+	// batchFrames is the most that a batch may hold, with every chunk counted as its longest.
+	batchFrames atomic.Int64
 
-	turn    chan struct{} // full while the device, or one of the models below, is in use
-	presets map[string]*piper.Model
+	preparing chan struct{} // full while a clip is being prepared
+
+	turn    chan struct{}  // full while the device, or one of the models below, is in use
+	presets []loadedPreset // the least recently used first
 	whisper *whisper.Model
 	// hear is transcribe, unless a test stands in for Whisper.
 	hear func(context.Context, []float32, whisper.Options) (*whisper.Transcript, error)
@@ -111,12 +115,14 @@ func newEngine(o Options, backend device.Backend, precision graph.Precision, par
 	lifetime, end := context.WithCancel(context.Background())
 	e := &Engine{
 		options: o, device: device.Describe(backend), backend: backend, precision: precision,
-		clonerParts: parts, fetchingCloner: make(chan struct{}, 1),
-		turn: make(chan struct{}, 1), presets: map[string]*piper.Model{}, lifetime: lifetime,
+		clonerParts: parts, preparing: make(chan struct{}, 1),
+		turn: make(chan struct{}, 1), lifetime: lifetime,
 	}
 	e.hear = e.transcribe
+	e.batchFrames.Store(batchFramesOn(backend))
 	e.close = sync.OnceValue(func() error {
 		end()
+		e.awaitLoad()
 		e.turn <- struct{}{} // never given back
 		defer e.backend.Close()
 		return e.releaseModels()

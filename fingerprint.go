@@ -11,9 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/syrinx/syrinx/f5"
-	"github.com/syrinx/syrinx/graph"
-	"github.com/syrinx/syrinx/internal/catalog"
 	"github.com/syrinx/syrinx/internal/device"
 	"github.com/syrinx/syrinx/internal/hub"
 	"github.com/syrinx/syrinx/internal/setting"
@@ -33,42 +30,21 @@ func Fingerprint(ctx context.Context, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	digest, err := fingerprintOf(ctx, parts, choice.Precision, o.NoEMA)
-	return digest, unavailable(ctx, err)
-}
-
-func fingerprintOf(ctx context.Context, parts *catalog.Model, precision graph.Precision, noEMA bool) (string, error) {
-	file, err := parts.Open(ctx)
+	c, err := fetchCloner(ctx, parts, o.NoEMA)
 	if err != nil {
-		return "", err
+		return "", unavailable(ctx, err)
 	}
-	defer func() { _ = file.Close() }()
-	sizes, err := f5.NewProbe(nil, file, modelConfig(parts, noEMA))
-	if err != nil {
-		return "", err
-	}
-	vocabulary, err := vocabularyFor(ctx, parts, file, sizes)
-	if err != nil {
-		return "", err
-	}
-	description, err := parts.Describe(precision, vocabulary)
-	if err != nil {
-		return "", err
-	}
-	vocos, err := parts.Vocoder.Checkpoint(ctx)
-	if err != nil {
-		return "", err
-	}
-	paths := []string{file.Path(), vocos}
-	if extension := filepath.Ext(file.Path()); strings.EqualFold(extension, ".json") {
-		paths = append(paths, strings.TrimSuffix(file.Path(), extension)+".bin") // a bundle's data
+	defer func() { _ = c.close() }()
+	path := c.modelFile.Path()
+	paths := []string{path, c.vocoderFile.Path()}
+	if extension := filepath.Ext(path); strings.EqualFold(extension, ".json") {
+		paths = append(paths, strings.TrimSuffix(path, extension)+".bin") // a bundle's data
 	}
 	contents, err := checksums(ctx, paths...)
 	if err != nil {
-		return "", err
+		return "", unavailable(ctx, err)
 	}
-	v := parts.Variant
-	return digestOf("model", contents, description.Vocabulary, v.UnmaskedText, v.RotaryHeads, parts.VariantAssumed, noEMA, precision), nil
+	return digestOf("model", contents, c.vocabulary.Text(), c.config.UnmaskedText, c.config.RotaryHeads, c.variantUnknown, o.NoEMA, choice.Precision), nil
 }
 
 // Fingerprint returns a digest of all in the voice that decides its speech. For

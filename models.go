@@ -2,11 +2,9 @@ package syrinx
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/catalog"
-	"github.com/syrinx/syrinx/piper"
 	"github.com/syrinx/syrinx/whisper"
 )
 
@@ -28,55 +26,25 @@ func dense(precision graph.Precision) graph.Precision {
 	return precision
 }
 
-func (e *Engine) loadCloner(ctx context.Context) (*cloner, error) {
-	if c := e.cloner.Load(); c != nil {
-		return c, nil
-	}
-	err := e.holding(ctx, e.fetchingCloner, func(ctx context.Context) error {
-		if e.cloner.Load() != nil {
-			return nil
-		}
-		if _, err := e.clonerParts.Checkpoint(ctx); err != nil {
-			return err
-		}
-		return e.onDevice(ctx, func(ctx context.Context) error {
-			c, err := newCloner(ctx, e.backend, e.clonerParts, e.precision, e.options.NoEMA)
-			if err != nil {
-				return err
-			}
-			if e.precision.Quantized() && c.precision != e.precision {
-				e.notify(fmt.Sprintf("the model is stored as %v, and runs as it is, not as %v", c.precision, e.precision))
-			}
-			e.cloner.Store(c)
-			return nil
-		})
-	})
-	return e.cloner.Load(), unavailable(ctx, err)
-}
-
-func (e *Engine) loadPreset(ctx context.Context, p *preset) (model *piper.Model, err error) {
-	var path string
-	err = e.whileOpen(ctx, func(ctx context.Context) (err error) {
-		path, err = e.options.catalog().Network(ctx, p.files)
+// Preload readies a voice and loads its model now, rather than when it first speaks.
+func (e *Engine) Preload(ctx context.Context, v *Voice) (err error) {
+	if err := (Request{}).validateVoice(v); err != nil {
 		return err
-	})
-	if err != nil {
-		return nil, unavailable(ctx, err)
 	}
-	err = e.onDevice(ctx, func(ctx context.Context) (err error) {
-		if model = e.presets[path]; model != nil {
-			return nil
-		}
-		if model, err = piper.Load(ctx, e.backend, path, p.config, dense(e.precision)); err != nil {
+	if v.preset != nil {
+		_, err = e.loadPreset(ctx, v.preset)
+		return err
+	}
+	if !v.clip.prepared(false) {
+		if err := e.prepare(ctx, v.clip, false); err != nil {
 			return err
 		}
-		if e.precision.Quantized() {
-			e.notify(fmt.Sprintf("%s runs as f16, since only the cloning model is quantised", p.files.Name))
+		if err := e.dropWhisper(ctx); err != nil {
+			return err
 		}
-		e.presets[path] = model
-		return nil
-	})
-	return model, unavailable(ctx, err)
+	}
+	_, err = e.loadCloner(ctx)
+	return err
 }
 
 func (e *Engine) withWhisper(ctx context.Context, work func(context.Context, *whisper.Model) error) error {
@@ -100,6 +68,11 @@ func (e *Engine) withWhisper(ctx context.Context, work func(context.Context, *wh
 	})
 }
 
+// dropWhisper frees memory that is better spent on speaking.
+func (e *Engine) dropWhisper(ctx context.Context) error {
+	return e.onDevice(ctx, func(context.Context) error { e.releaseWhisper(); return nil })
+}
+
 // releaseWhisper needs the device's turn.
 func (e *Engine) releaseWhisper() {
 	if e.whisper != nil {
@@ -111,8 +84,8 @@ func (e *Engine) releaseWhisper() {
 // releaseModels needs the device's turn.
 func (e *Engine) releaseModels() error {
 	e.releaseWhisper()
-	for _, model := range e.presets {
-		model.Close()
+	for _, loaded := range e.presets {
+		loaded.model.Close()
 	}
 	if c := e.cloner.Load(); c != nil {
 		return c.close()

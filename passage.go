@@ -21,17 +21,18 @@ type passage struct {
 	pause float64 // seconds that follow it
 }
 
+func (r Request) isVoice(name string) bool { return name == mainVoice || r.Voices[name] != nil }
+
 // passages checks a request, and splits its text at the tags. The first passage may be only a pause.
 func (r Request) passages() (passages []passage, warnings []string, err error) {
 	if err := r.validate(); err != nil {
 		return nil, nil, err
 	}
-	isVoice := func(name string) bool { return name == mainVoice || r.Voices[name] != nil }
 	split := spoken.Parts
 	if r.Compat {
 		split = script.UpstreamParts
 	}
-	parts, warnings, err := split(r.Text, isVoice)
+	parts, warnings, err := split(r.Text, r.isVoice)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +52,8 @@ func (r Request) passages() (passages []passage, warnings []string, err error) {
 	if len(passages) == 0 {
 		return nil, nil, nothingToSpeak("text")
 	}
-	if !slices.ContainsFunc(passages, func(p passage) bool { return p.voice.clip != nil }) {
+	mayCloneLater := r.partial && r.Voice != nil && r.Voice.clip != nil
+	if !mayCloneLater && !slices.ContainsFunc(passages, func(p passage) bool { return p.voice.clip != nil }) {
 		err = r.refuseForPreset(passages[0].voice)
 	}
 	return passages, warnings, err

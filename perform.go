@@ -11,21 +11,38 @@ import (
 	"github.com/syrinx/syrinx/internal/audio"
 	"github.com/syrinx/syrinx/internal/contour"
 	"github.com/syrinx/syrinx/internal/noise"
-	"github.com/syrinx/syrinx/piper"
 	"github.com/syrinx/syrinx/whisper"
 )
 
-// A performance speaks a score, whatever its voices.
+// A performance speaks a request, whatever its voices: one score, or for [Engine.Recite] one after another.
 type performance struct {
 	engine  *Engine
 	request Request
-	score   *score
 	seed    uint64
+	// clone carries out a job. For [Engine.SpeakAll] it waits for a batch.
+	clone    func(context.Context, *cloneJob)
+	failures failures
+	// keepWhisper reports whether Whisper will be needed again.
+	keepWhisper func() bool
 
-	cloner  *cloner
-	presets map[*preset]*piper.Model
+	cloner   *cloner
+	networks map[*preset]string // paths
 
-	reported float64
+	score     *score
+	generator *noise.Generator // chunks continue one stream of noise, in order
+	track     assemble.Track
+	spoken    int // chunks
+	reported  float64
+}
+
+// failures keeps a model or a clip that has failed from being tried again.
+type failures map[any]error
+
+func (f failures) try(key any, load func() error) error {
+	if f[key] == nil {
+		f[key] = load()
+	}
+	return f[key]
 }
 
 // A take is one attempt at a chunk, at its voice's rate.
@@ -35,24 +52,34 @@ type take struct {
 	warnings     []string
 }
 
-func (e *Engine) perform(ctx context.Context, r Request, s *score, emit func(*Speech) error) error {
-	p := &performance{engine: e, request: r, score: s, seed: r.seed(), presets: map[*preset]*piper.Model{}}
+func (e *Engine) newPerformance(r Request) *performance {
+	seed := r.seed()
+	return &performance{
+		engine: e, request: r, seed: seed, generator: noise.New(seed), networks: map[*preset]string{}, failures: failures{},
+		clone:       func(ctx context.Context, job *cloneJob) { e.clone(ctx, job) },
+		keepWhisper: func() bool { return r.Verify },
+	}
+}
+
+// perform speaks the score, up to the end of its last chunk.
+func (p *performance) perform(ctx context.Context, emit func(*Speech) error) error {
 	if err := p.loadModels(ctx); err != nil {
 		return err
 	}
-	// Chunks continue one stream of noise, in order.
-	generator, track := noise.New(p.seed), assemble.Track{Rate: s.rate}
+	s, track := p.score, &p.track
+	track.Rate, p.reported = s.rate, 0
 	shares, warnings := p.shares(), s.warnings
 	for i := range s.chunks {
 		c := &s.chunks[i]
-		t, err := p.bestTake(ctx, i, generator, func(done float64) { p.report(shares[i] + done*(shares[i+1]-shares[i])) })
+		t, err := p.bestTake(ctx, c, func(done float64) { p.report(shares[i] + done*(shares[i+1]-shares[i])) })
 		if err != nil {
 			return err
 		}
+		p.spoken++
 		if rate := c.voice.sampleRate(); rate != s.rate {
 			t.samples = audio.Resample(t.samples, rate, s.rate)
 		}
-		piece := &Speech{SampleRate: s.rate, Seed: p.seed, Mel: t.mel, Warnings: slices.Concat(warnings, t.warnings)}
+		piece := &Speech{SampleRate: s.rate, Seed: p.seed, Chunks: []Chunk{c.Chunk}, Mel: t.mel, Warnings: slices.Concat(warnings, t.warnings)}
 		var start float64
 		piece.Samples, start = track.Add(t.samples, c.before, s.after(i))
 		for j, span := range t.times {
@@ -60,7 +87,7 @@ func (e *Engine) perform(ctx context.Context, r Request, s *score, emit func(*Sp
 				piece.Words = append(piece.Words, Word{text, track.Within(start + span.Start), track.Within(start + span.End)})
 			}
 		}
-		if warnings = nil; i == len(s.chunks)-1 {
+		if warnings = nil; i == len(s.chunks)-1 && !p.request.partial {
 			piece.Samples = append(piece.Samples, track.End(s.end)...)
 		}
 		if err := emit(piece); err != nil {
@@ -73,27 +100,38 @@ func (e *Engine) perform(ctx context.Context, r Request, s *score, emit func(*Sp
 func (r Request) seed() uint64 { return *cmp.Or(r.Seed, new(uint64(rand.Uint32()))) }
 
 // loadModels loads all before any speaks, so that a long run cannot fail late for want of a file.
-func (p *performance) loadModels(ctx context.Context) (err error) {
+func (p *performance) loadModels(ctx context.Context) error {
 	if err := p.checkPresetsCanSpeak(ctx); err != nil {
 		return err
 	}
+	e, covered := p.engine, false
 	for _, c := range p.score.chunks {
+		var err error
 		switch voice := c.voice.preset; {
-		case voice == nil && p.cloner == nil:
-			if p.cloner, err = p.engine.loadCloner(ctx); err == nil {
+		case voice == nil && !covered:
+			err = p.failures.try("cloner", func() (err error) {
+				p.cloner, err = e.loadCloner(ctx)
+				return err
+			})
+			if covered = true; err == nil {
 				err = p.checkCoverage()
 			}
-		case voice != nil && p.presets[voice] == nil:
-			p.presets[voice], err = p.engine.loadPreset(ctx, voice)
+		case voice != nil && p.networks[voice] == "":
+			err = p.failures.try(voice, func() (err error) {
+				p.networks[voice], err = e.loadPreset(ctx, voice)
+				return err
+			})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if p.request.Verify {
-		return p.engine.withWhisper(ctx, func(context.Context, *whisper.Model) error { return nil })
+	if !p.request.Verify {
+		return nil
 	}
-	return nil
+	return p.failures.try("whisper", func() error {
+		return e.withWhisper(ctx, func(context.Context, *whisper.Model) error { return nil })
+	})
 }
 
 // shares returns the share of the work that comes before each chunk, and then 1, so that progress grows evenly with time.

@@ -22,26 +22,22 @@ import (
 func (p *performance) clonedTake(ctx context.Context, c *chunk, generator *noise.Generator, progress func(done float64)) (t take, err error) {
 	vocabulary, compat, sampler := p.cloner.vocabulary, p.request.Compat, p.request.sampler()
 	tokens := tokenize(vocabulary, text.PadTranscript(c.ref.transcript)+c.Text, compat)
-	job := f5.Request{
-		Reference: c.ref.mel,
-		Tokens:    vocabulary.IDs(tokens),
-		// Folding may have added characters.
-		Noise:    generator.Normal(max(c.frames, c.ref.leastFrames(len(tokens))) * vocoder.Bands),
-		Sampler:  sampler,
-		Progress: func(done int) { progress(float64(done) / float64(sampler.Evaluations())) },
+	job := &cloneJob{
+		Request: f5.Request{
+			Reference: c.ref.mel,
+			Tokens:    vocabulary.IDs(tokens),
+			// Folding may have added characters.
+			Noise:    generator.Normal(max(c.frames, c.ref.leastFrames(len(tokens))) * vocoder.Bands),
+			Sampler:  sampler,
+			Progress: func(done int) { progress(float64(done) / float64(sampler.Evaluations())) },
+		},
+		ref: c.ref, refTokens: vocabulary.IDs(tokenize(vocabulary, c.ref.transcript, compat)),
+		first: c.ref.hops, // as upstream, this keeps the last frame of the reference
 	}
-	err = p.engine.onDevice(ctx, func(ctx context.Context) error {
-		err := p.cloner.findVariant(ctx, c.ref.mel, vocabulary.IDs(tokenize(vocabulary, c.ref.transcript, compat)), p.engine.notify)
-		if err != nil {
-			return err
-		}
-		// As upstream, this keeps the last frame of the reference.
-		t.mel, t.samples, err = p.cloner.speak(ctx, job, c.ref.hops, c.ref.OutputGain)
-		return err
-	})
-	if err != nil {
-		return take{}, err
+	if p.clone(ctx, job); job.err != nil {
+		return take{}, job.err
 	}
+	t.mel, t.samples = job.mel, job.samples
 	if err := checkAudible(c, t.samples); err != nil {
 		return take{}, err
 	}
@@ -81,7 +77,7 @@ func (p *performance) checkCoverage() error {
 			inTranscripts = append(inTranscripts, vocabulary.Unknown(tokenize(vocabulary, c.ref.transcript, p.request.Compat))...)
 		}
 	}
-	if !readable {
+	if !readable && p.spoken == 0 {
 		return unreadable(inText)
 	}
 	p.score.warn(coverageWarning("text", inText)...)

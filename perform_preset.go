@@ -15,6 +15,9 @@ import (
 
 // checkPresetsCanSpeak refuses, before any download, a preset that can say none of its text.
 func (p *performance) checkPresetsCanSpeak(ctx context.Context) error {
+	if p.spoken > 0 {
+		return nil
+	}
 	speaks := map[*preset]bool{}
 	for _, c := range p.score.chunks {
 		if voice := c.voice.preset; voice != nil && !speaks[voice] {
@@ -45,9 +48,10 @@ func (p *performance) presetTake(ctx context.Context, c *chunk, generator *noise
 		t.warnings = append(t.warnings, fmt.Sprintf("%s lacks these sounds or letters, which are left out: %s",
 			c.voice.name, listSome(strings.Split(string(s.unknown), ""))))
 	}
-	model, config := p.presets[voice], voice.config
+	config, hop := voice.config, 0
 	var frames []int
-	err = p.engine.onDevice(ctx, func(ctx context.Context) (err error) {
+	err = p.engine.withPreset(ctx, voice, p.networks[voice], func(ctx context.Context, model *piper.Model) (err error) {
+		hop = model.Hop()
 		progress(0)
 		if s.ids != nil {
 			t.samples, frames, err = model.Generate(ctx, piper.Request{
@@ -70,7 +74,7 @@ func (p *performance) presetTake(ctx context.Context, c *chunk, generator *noise
 		return take{}, err
 	}
 	assemble.Level(t.samples, config.SampleRate)
-	t.times = wordTimes(s.spans, frames, float64(model.Hop())/float64(config.SampleRate))
+	t.times = wordTimes(s.spans, frames, float64(hop)/float64(config.SampleRate))
 	return t, nil
 }
 

@@ -39,7 +39,15 @@ func (c *clip) prepared(compat bool) bool {
 	return c.ready.Load() != nil
 }
 
+// prepare takes one clip at a time, so that calls that share a clip have it heard once.
 func (e *Engine) prepare(ctx context.Context, c *clip, compat bool) error {
+	if c.prepared(compat) {
+		return nil
+	}
+	return e.holding(ctx, e.preparing, func(ctx context.Context) error { return e.listenTo(ctx, c, compat) })
+}
+
+func (e *Engine) listenTo(ctx context.Context, c *clip, compat bool) error {
 	switch {
 	case c.prepared(compat):
 		return nil

@@ -70,6 +70,8 @@ type Request struct {
 	// Compat treats the clip and the text exactly as upstream F5-TTS does.
 	Compat   bool
 	Upstream UpstreamSettings
+
+	partial bool // Text is one of the parts of Engine.Recite
 }
 
 // UpstreamSettings are for those who bring their settings from upstream F5-TTS.

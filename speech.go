@@ -13,6 +13,8 @@ type Speech struct {
 	SampleRate int
 	// Seed gives the same speech again, when put in the same request.
 	Seed uint64
+	// Chunks are those that were spoken.
+	Chunks []Chunk
 	// Words are as they were written.
 	Words []Word
 	// Mel is the log-mel frames that the vocoder was given, chunk after chunk, with

@@ -17,9 +17,9 @@ const maxTakes = 3
 
 // bestTake speaks a chunk, and with Verify does so again while words are lost. Further takes have noise of their
 // own, so that the chunks that follow are what they would have been.
-func (p *performance) bestTake(ctx context.Context, index int, generator *noise.Generator, progress func(done float64)) (take, error) {
-	c := &p.score.chunks[index]
-	best, err := p.take(ctx, c, generator, progress)
+func (p *performance) bestTake(ctx context.Context, c *chunk, progress func(done float64)) (take, error) {
+	index := p.spoken
+	best, err := p.take(ctx, c, p.generator, progress)
 	if err != nil || !p.request.Verify || len(best.samples) == 0 {
 		return best, err
 	}

@@ -1,12 +1,15 @@
 package syrinx
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/syrinx/syrinx/internal/text"
 )
+
+var errNothingToSpeak = errors.New("has nothing to speak; it needs a letter or a digit")
 
 // checkWords refuses a text or a transcript that the model cannot read.
 func checkWords(role, words string, limit int) error {
@@ -24,5 +27,5 @@ func checkWords(role, words string, limit int) error {
 }
 
 func nothingToSpeak(role string) error {
-	return fmt.Errorf("the %s has nothing to speak; it needs a letter or a digit", role)
+	return fmt.Errorf("the %s %w", role, errNothingToSpeak)
 }

@@ -6,15 +6,15 @@ import (
 	"github.com/syrinx/syrinx/graph"
 )
 
-// conditioning is a chunk's text and reference mel on the device. With guidance,
-// item 0 is the conditional branch and item 1 the unconditional one.
+// conditioning is the text and reference mel of a batch of chunks on the device.
+// With guidance, their conditional branches are followed by their unconditional ones.
 type conditioning struct{ rows, keep, reference *graph.Variable }
 
-func newConditioning(session *graph.Session, branches int, frames *graph.Axis, bands int) conditioning {
+func newConditioning(session *graph.Session, chunks, branches int, frames *graph.Axis, bands int) conditioning {
 	return conditioning{
-		rows:      session.NewIntegers(branches, frames),
-		keep:      session.NewVariable(1, frames, 1),
-		reference: session.NewVariable(branches, frames, bands),
+		rows:      session.NewIntegers(chunks*branches, frames),
+		keep:      session.NewVariable(chunks, frames, 1),
+		reference: session.NewVariable(chunks*branches, frames, bands),
 	}
 }
 
@@ -26,20 +26,27 @@ func (c conditioning) context(m *Model) *graph.Tensor {
 }
 
 // write fills the rows that are in use.
-func (c conditioning) write(m *Model, r Request) error {
+func (c conditioning) write(m *Model, batch ...Request) error {
+	total := 0
+	for i := range batch {
+		total += c.rows.Axis().Length(i)
+	}
 	// Row 0 of the table is the filler. The unconditional branch has only
 	// filler and no reference, but the mask of the real text.
-	branches, length, lead, bands := c.rows.Items(), c.rows.Axis().Length(0), m.trunk.lead, m.Bands()
-	rows, keep := make([]int32, branches*length), make([]float32, length)
-	for i, token := range r.Tokens {
-		rows[lead+i] = token + 1
+	branches, bands := c.rows.Items()/len(batch), m.Bands()
+	rows, keep, reference := make([]int32, branches*total), make([]float32, total), make([]float32, branches*total*bands)
+	first := m.trunk.lead
+	for i, r := range batch {
+		for j, token := range r.Tokens {
+			rows[first+j] = token + 1
+		}
+		r.copyKept(reference[first*bands:], bands)
+		first += c.rows.Axis().Length(i)
 	}
 	for i := range keep {
 		if rows[i] != 0 || m.config.UnmaskedText {
 			keep[i] = 1
 		}
 	}
-	reference := make([]float32, branches*length*bands)
-	r.copyKept(reference[lead*bands:], bands)
 	return cmp.Or(c.rows.WriteIntegers(rows), c.keep.Write(keep), c.reference.Write(reference))
 }

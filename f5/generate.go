@@ -2,7 +2,9 @@ package f5
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/syrinx/syrinx/graph"
 )
@@ -10,6 +12,9 @@ import (
 // MaxFrames is the longest chunk, reference included: 87 s. The published
 // models were trained on 30 s at most.
 const MaxFrames = 8192
+
+// MaxBatch is the most chunks in one batch.
+const MaxBatch = graph.MaxItems / 2
 
 // A Request is one chunk to generate. Mels are [frames, bands], row by row.
 type Request struct {
@@ -31,56 +36,82 @@ type Request struct {
 // Generate returns the reference mel, with any frames regenerated, followed by
 // that of the new speech.
 func (m *Model) Generate(ctx context.Context, r Request) ([]float32, error) {
+	mels, err := m.GenerateBatch(ctx, []Request{r})
+	if err != nil {
+		return nil, err
+	}
+	return mels[0], nil
+}
+
+// GenerateBatch is [Model.Generate] for chunks that share each evaluation of the
+// network, and so must have one sampler. They do not affect each other. Each
+// takes the memory of the longest.
+func (m *Model) GenerateBatch(ctx context.Context, batch []Request) ([][]float32, error) {
 	if m.session == nil {
 		return nil, errClosed
 	}
-	if err := m.validate(r); err != nil {
+	if err := m.validateBatch(batch); err != nil {
 		return nil, err
 	}
-	evaluations := r.Sampler.evaluations()
+	evaluations := batch[0].Sampler.evaluations()
 	times := make([]float32, len(evaluations))
 	for i, e := range evaluations {
 		times[i] = e.time
 	}
-	if err := m.begin(ctx, r, times); err != nil {
+	if err := m.begin(ctx, times, batch...); err != nil {
 		return nil, err
 	}
-	if r.Progress == nil {
-		r.Progress = func(int) {}
+	report := func(done int) {
+		for _, r := range batch {
+			if r.Progress != nil {
+				r.Progress(done)
+			}
+		}
 	}
-	r.Progress(0)
+	report(0)
 	for i, e := range evaluations {
 		if err := m.workspace.evaluate(ctx, e, m.modulations[e.time]); err != nil {
 			return nil, err
 		}
-		r.Progress(i + 1)
+		report(i + 1)
 	}
-	mel, err := m.frames(m.workspace.state)
-	if err != nil {
-		return nil, err
+	mels, err := m.frames(m.workspace.state)
+	for i, mel := range mels {
+		batch[i].copyKept(mel, m.Bands())
 	}
-	r.copyKept(mel, m.Bands())
-	return mel, nil
+	return mels, err
 }
 
-// begin readies the workspace to evaluate a request at any of the times.
-func (m *Model) begin(ctx context.Context, r Request, times []float32) error {
+// begin readies the workspace to evaluate a batch at any of the times.
+func (m *Model) begin(ctx context.Context, times []float32, batch ...Request) error {
 	if err := m.modulate(ctx, times); err != nil {
 		return err
 	}
-	if err := m.reserve(ctx, m.trunk.lead+len(r.Noise)/m.Bands(), r.Sampler.Branches()); err != nil {
+	lengths := make([]int, len(batch))
+	for i, r := range batch {
+		lengths[i] = m.trunk.lead + len(r.Noise)/m.Bands()
+	}
+	if err := m.reserve(ctx, len(batch), slices.Max(lengths), batch[0].Sampler.Branches()); err != nil {
 		return err
 	}
-	return m.workspace.begin(ctx, m, r)
+	if err := m.workspace.frames.SetLengths(lengths...); err != nil {
+		return err
+	}
+	return m.workspace.begin(ctx, m, batch)
 }
 
-// frames reads a mel without its leading rows.
-func (m *Model) frames(mel *graph.Variable) ([]float32, error) {
-	values, err := mel.Read()
+// frames reads each chunk's mel without its leading rows.
+func (m *Model) frames(v *graph.Variable) ([][]float32, error) {
+	values, err := v.Read()
 	if err != nil {
 		return nil, err
 	}
-	return values[m.trunk.lead*m.Bands():], nil
+	mels := make([][]float32, v.Items())
+	for i := range mels {
+		end := v.Axis().Length(i) * m.Bands()
+		mels[i], values = values[m.trunk.lead*m.Bands():end:end], values[end:]
+	}
+	return mels, nil
 }
 
 // copyKept copies to their places in mel the frames of the reference that are not to be regenerated.
@@ -90,6 +121,21 @@ func (r Request) copyKept(mel []float32, bands int) {
 			copy(mel[frame*bands:], r.Reference[frame*bands:][:bands])
 		}
 	}
+}
+
+func (m *Model) validateBatch(batch []Request) error {
+	if len(batch) < 1 || len(batch) > MaxBatch {
+		return fmt.Errorf("a batch must have 1 to %d chunks, not %d", MaxBatch, len(batch))
+	}
+	for _, r := range batch {
+		if err := m.validate(r); err != nil {
+			return err
+		}
+		if r.Sampler != batch[0].Sampler {
+			return errors.New("the chunks of a batch must have the same sampler")
+		}
+	}
+	return nil
 }
 
 func (m *Model) validate(r Request) error {

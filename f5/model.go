@@ -72,7 +72,7 @@ func Seeded(ctx context.Context, backend graph.Backend, precision graph.Precisio
 func (m *Model) upload(ctx context.Context, backend graph.Backend) (*Model, error) {
 	m.backend, m.session = backend, graph.NewSession(backend, m.config.Precision)
 	m.modulations = map[float32][]float32{}
-	if err := m.reserve(ctx, 1, 2); err != nil {
+	if err := m.reserve(ctx, 1, 1, 2); err != nil {
 		m.Close()
 		return nil, err
 	}

@@ -27,12 +27,12 @@ func velocityOf(t *testing.T, m *Model) (velocity []float32) {
 			x[i] = (1-time)*x[i] + time*sampleMel[i]
 		}
 		r := Request{Reference: sampleMel[:shownValues], Tokens: sampleTokens, Noise: x, Sampler: Sampler{Guidance: 2}}
-		must(t, m.begin(ctx, r, probeTimes))
+		must(t, m.begin(ctx, probeTimes, r))
 		must(t, m.workspace.evaluate(ctx, evaluation{time: time, stride: 1}, m.modulations[time]))
 		moved, err := m.frames(m.workspace.probe)
 		must(t, err)
 		for i := shownValues; i < len(x); i++ {
-			velocity = append(velocity, moved[i]-x[i])
+			velocity = append(velocity, moved[0][i]-x[i])
 		}
 	}
 	return velocity

@@ -42,7 +42,7 @@ func (s *stream) begin(ctx context.Context, r Request, times []float32, mixtures
 
 	session := graph.NewSession(s.backend, s.config.Precision)
 	defer session.Close()
-	c := newConditioning(session, s.branches, s.rows, bands)
+	c := newConditioning(session, 1, s.branches, s.rows, bands)
 	if err := c.write(&s.Model, r); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (s *stream) output(ctx context.Context, in hidden) ([]float32, error) {
 		return nil, err
 	}
 	velocities, err := s.apply(ctx, in.h, nil, vectors, func(h, _, modulation *graph.Tensor) *graph.Tensor {
-		return guided(s.net.output(h, modulation), graph.Scalar(probeGuidance))
+		return guided(s.net.output(h, modulation), graph.Scalar(probeGuidance), s.branches)
 	})
 	for i := range velocities {
 		velocities[i] = velocities[i][s.shown:]

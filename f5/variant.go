@@ -47,16 +47,17 @@ func (m *Model) DetectVariant(ctx context.Context, mel []float32, tokens []int32
 		// A workspace is compiled for one variant, but the matrices outlast it.
 		m.releaseWorkspace()
 		defer m.releaseWorkspace()
-		if err := m.begin(ctx, r, times); err != nil {
+		if err := m.begin(ctx, times, r); err != nil {
 			return nil, err
 		}
 		if err := m.workspace.evaluate(ctx, evaluation{time: detectionTime, stride: 1}, m.modulations[detectionTime]); err != nil {
 			return nil, err
 		}
-		moved, err := m.frames(m.workspace.probe)
+		mels, err := m.frames(m.workspace.probe)
 		if err != nil {
 			return nil, err
 		}
+		moved := mels[0]
 		for i, x := range r.Noise {
 			moved[i] -= x
 		}

@@ -10,10 +10,10 @@ import (
 
 // A workspace is the network compiled for a capacity.
 type workspace struct {
-	frames   *graph.Axis
-	branches int
+	frames           *graph.Axis
+	chunks, branches int
 
-	// Written once per chunk.
+	// Written once per batch.
 	conditioning
 	strength *graph.Variable
 	// Written before each evaluation.
@@ -25,13 +25,13 @@ type workspace struct {
 	owned                     []graph.Resource
 }
 
-// reserve leaves in m.workspace one that has room for that many rows.
-func (m *Model) reserve(ctx context.Context, rows, branches int) error {
-	if w := m.workspace; w != nil && w.branches == branches && w.frames.Capacity() >= rows {
+// reserve leaves in m.workspace one for that many chunks, with room for that many rows in each.
+func (m *Model) reserve(ctx context.Context, chunks, rows, branches int) error {
+	if w := m.workspace; w != nil && w.chunks == chunks && w.branches == branches && w.frames.Capacity() >= rows {
 		return nil
 	}
 	m.releaseWorkspace()
-	w := &workspace{frames: graph.NewAxis(nn.Capacity(rows)), branches: branches}
+	w := &workspace{frames: graph.NewAxis(nn.Capacity(rows)), chunks: chunks, branches: branches}
 	if err := w.compile(ctx, m); err != nil {
 		w.release()
 		return err
@@ -63,14 +63,15 @@ func (w *workspace) compile(ctx context.Context, m *Model) (err error) {
 		return p
 	}
 
-	w.conditioning = newConditioning(m.session, w.branches, w.frames, m.Bands())
+	w.conditioning = newConditioning(m.session, w.chunks, w.branches, w.frames, m.Bands())
 	w.owned = append(w.owned, w.rows, w.keep, w.reference)
-	conditions := variable(w.branches, w.frames, m.sizes["D"])
+	conditions := variable(w.chunks*w.branches, w.frames, m.sizes["D"])
 
 	w.modulation = variable(1, once, m.modulationWidth())
 	w.strength, w.stride = variable(1, once, 1), variable(1, once, 1)
-	w.state, w.probe = variable(1, w.frames, m.Bands()), variable(1, w.frames, m.Bands())
-	velocity := guided(m.net.velocity(w.probe.Repeat(w.branches), conditions.Tensor, w.modulation.Tensor, m.heads(w.frames)), w.strength.Tensor)
+	w.state, w.probe = variable(w.chunks, w.frames, m.Bands()), variable(w.chunks, w.frames, m.Bands())
+	velocity := m.net.velocity(w.probe.Repeat(w.branches), conditions.Tensor, w.modulation.Tensor, m.heads(w.frames))
+	velocity = guided(velocity, w.strength.Tensor, w.branches)
 	w.advance = program(w.probe.Set(velocity.Mul(w.stride.Tensor).Add(w.state.Tensor)))
 	w.endStep = program(w.state.Set(w.probe.Tensor))
 	// Last, so that it fits in the scratch memory of the larger program.
@@ -79,8 +80,8 @@ func (w *workspace) compile(ctx context.Context, m *Model) (err error) {
 }
 
 // guided joins the two branches of guidance, if there are two.
-func guided(velocity, strength *graph.Tensor) *graph.Tensor {
-	if velocity.Items() == 1 {
+func guided(velocity, strength *graph.Tensor, branches int) *graph.Tensor {
+	if branches == 1 {
 		return velocity
 	}
 	conditional, unconditional := velocity.Halves()
@@ -93,15 +94,15 @@ func (w *workspace) release() {
 	}
 }
 
-// begin uploads a chunk and does the work that all its steps share.
-func (w *workspace) begin(ctx context.Context, m *Model, r Request) error {
-	noise := m.trunk.padded(r.Noise, m.Bands())
-	if err := w.frames.SetLengths(len(noise) / m.Bands()); err != nil {
-		return err
+// begin uploads a batch and does the work that all its steps share.
+func (w *workspace) begin(ctx context.Context, m *Model, batch []Request) error {
+	var noise []float32
+	for _, r := range batch {
+		noise = append(noise, m.trunk.padded(r.Noise, m.Bands())...)
 	}
 	err := cmp.Or(
-		w.write(m, r),
-		w.strength.Write([]float32{float32(r.Sampler.Guidance)}),
+		w.write(m, batch...),
+		w.strength.Write([]float32{float32(batch[0].Sampler.Guidance)}),
 		w.state.Write(noise),
 		w.probe.Write(noise),
 	)

@@ -8,6 +8,8 @@ import (
 	"github.com/syrinx/syrinx/internal/contour"
 )
 
+const rampSeconds = 0.004
+
 // A Kind is a way for two chunks to meet.
 type Kind int
 
@@ -17,6 +19,7 @@ const (
 	Gap               // with silence added until they are that far apart
 	Pause             // without their own silence, and exactly that far apart
 	Fade              // overlapping by that much
+	Open              // not yet known; it will be a Gap, a Pause or the end
 )
 
 // A Seam says how two chunks meet, or how the speech starts or ends.
@@ -45,18 +48,18 @@ func (t *Track) Add(samples []float32, before, after Seam) (final []float32, sta
 	case Gap:
 		silence = max(0, before.Seconds-t.quiet-sound.Start)
 	case Pause:
-		first = min(t.count(sound.Start), end)
+		first, silence = min(t.count(sound.Start), end), max(0, before.Seconds-t.quiet)
 	case Fade:
 		silence = 0
 	}
-	if after.Kind == Pause {
-		end = max(first, min(t.count(sound.End), end))
-	}
 	t.quiet = max(0, float64(len(samples))/float64(t.Rate)-sound.End)
+	if after.Kind == Pause {
+		end, t.quiet = max(first, min(t.count(sound.End), end)), 0
+	}
 	samples = samples[first:end]
 	t.soften(samples, before, after)
 
-	final = append(t.held, make([]float32, t.count(silence))...)
+	final = append(t.release(before), make([]float32, t.count(silence))...)
 	overlap := 0
 	if before.Kind == Fade {
 		overlap = t.count(before.Seconds)
@@ -65,11 +68,14 @@ func (t *Track) Add(samples []float32, before, after Seam) (final []float32, sta
 	start = float64(t.released+len(final)-len(samples)-first) / float64(t.Rate)
 	t.last = contour.Span{Start: start + float64(first)/float64(t.Rate), End: float64(t.released+len(final)) / float64(t.Rate)}
 
-	t.held = nil
-	if after.Kind == Fade {
-		kept := max(0, len(final)-t.count(after.Seconds))
-		final, t.held = final[:kept], slices.Clone(final[kept:])
+	kept := len(final)
+	switch after.Kind {
+	case Fade:
+		kept -= min(t.count(after.Seconds), kept)
+	case Open:
+		kept -= min(t.count(rampSeconds), len(samples))
 	}
+	final, t.held = final[:kept], slices.Clone(final[kept:])
 	t.released += len(final)
 	return final, start
 }
@@ -77,14 +83,24 @@ func (t *Track) Add(samples []float32, before, after Seam) (final []float32, sta
 // Within moves a time into what was kept of the last chunk.
 func (t *Track) Within(seconds float64) float64 { return max(t.last.Start, min(seconds, t.last.End)) }
 
-// End returns the silence that follows the last chunk.
-func (t *Track) End(after Seam) []float32 { return make([]float32, t.count(after.Seconds)) }
+// End returns the rest of the last chunk, and the silence that follows it.
+func (t *Track) End(after Seam) []float32 {
+	if after.Kind == Pause {
+		after.Seconds = max(0, after.Seconds-t.quiet)
+	}
+	return append(t.release(after), make([]float32, t.count(after.Seconds))...)
+}
+
+// release returns what was held back, now that the seam after it is known.
+func (t *Track) release(seam Seam) []float32 {
+	t.soften(t.held, Seam{}, seam)
+	return t.held
+}
 
 func (t *Track) count(seconds float64) int { return int(seconds*float64(t.Rate) + 1e-6) }
 
 // soften keeps an end that meets silence from clicking.
 func (t *Track) soften(samples []float32, before, after Seam) {
-	const rampSeconds = 0.004
 	ramp := min(t.count(rampSeconds), len(samples))
 	for i := range ramp {
 		gain := float32(i) / float32(ramp)
