@@ -19,11 +19,11 @@ func (t *Tensor) DilatedConv(w *Weight, dilation int) *Tensor {
 		out = t.compute(Depthwise{skip}, w.byTap())
 	case outputs == 1 && taps > 1:
 		// Products fill a panel of outputs, so one output would waste it once for each tap.
-		channels := NewWeight(w.source, inputs, 1, taps)
+		channels := NewWeight(w.source, inputs, 1, taps).madeFrom(weightPiece{Weight: w})
 		out = t.compute(Depthwise{skip}, channels.byTap()).MatMul(NewWeight(slices.Repeat(Values{1}, inputs), 1, inputs).StoredAs(Storage{Precision: F32}))
 	default:
 		out = t.compute(MatMul{Skip: skip})
-		out.matrix = matrixKey{w, groups}
+		out.matrix = matrixKey{weight: w, groups: groups}
 		out.require(groups == 1 || inputs%Alignment == 0 && outputs%(groups*Alignment) == 0,
 			"the groups of a convolution of %v by %v are not multiples of %d wide", t, w.shape, Alignment)
 	}

@@ -9,5 +9,8 @@
 // Recording never fails. A tensor built from shapes that do not fit carries
 // the fault along, and Compile reports it.
 //
+// A [Learner] makes variables of a recorded model's weights, and [Gradients]
+// records their gradients as more operations.
+//
 // Nothing here is safe for concurrent use.
 package graph

@@ -15,18 +15,22 @@ const (
 	Sigmoid
 	Tanh
 	LeakyReLU
+	SquaredReLU
+	Reciprocal // 1/max(x, Slope)
+	Derivative // x·f′(operand), for the activation f that Of names
 )
 
 // A Stage is one elementwise operation of a step's epilogue.
 type Stage struct {
 	Kind     StageKind
-	Operand  Operand // for Add, Multiply and Rotate
+	Operand  Operand   // for Add, Multiply, Rotate and Derivative
+	Of       StageKind // from SiLU to SquaredReLU
 	Rotation Rotation
-	Slope    float32 // of LeakyReLU below zero
+	Slope    float32 // of LeakyReLU, at zero and below
 }
 
 // HasOperand reports whether the stage reads a second tensor.
-func (s Stage) HasOperand() bool { return s.Kind <= Rotate }
+func (s Stage) HasOperand() bool { return s.Kind <= Rotate || s.Kind == Derivative }
 
 // Rotation selects the channels that rotary positions turn: of each Period
 // channels below End, the first Span. That lets one product hold queries,
@@ -88,6 +92,14 @@ func (t *Tensor) LeakyReLU(slope float32) *Tensor {
 	out := t.apply(Stage{Kind: LeakyReLU, Slope: slope})
 	out.require(slope >= 0 && slope <= 1, "a slope of %g is outside 0 to 1", slope)
 	return out
+}
+
+// SquaredReLU returns max(x, 0)².
+func (t *Tensor) SquaredReLU() *Tensor { return t.apply(Stage{Kind: SquaredReLU}) }
+
+// reciprocal has a gradient that ignores the floor.
+func (t *Tensor) reciprocal(floor float32) *Tensor {
+	return t.apply(Stage{Kind: Reciprocal, Slope: floor})
 }
 
 // Rotate applies rotary positions to adjacent pairs of channels. Each row of

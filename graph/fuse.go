@@ -27,16 +27,25 @@ type schedule struct {
 	fuse      bool
 	consumers map[*Tensor]int
 	done      map[*Tensor]bool
+	updated   map[*Variable]bool
 	steps     []*fusedStep
 }
 
 func newSchedule(assignments []Assignment, fuse bool) []*fusedStep {
-	s := schedule{fuse: fuse, consumers: map[*Tensor]int{}, done: map[*Tensor]bool{}}
+	s := schedule{fuse: fuse, consumers: map[*Tensor]int{}, done: map[*Tensor]bool{}, updated: map[*Variable]bool{}}
 	for _, a := range assignments {
 		s.count(a.value)
 	}
 	var copies []*fusedStep
 	for _, a := range assignments {
+		if _, inPlace := a.value.op.(Update); inPlace {
+			if step, waits := s.updateStep(a); waits {
+				copies = append(copies, step)
+			} else {
+				s.steps = append(s.steps, step)
+			}
+			continue
+		}
 		target := a.target.Tensor
 		if s.soleUse(a.value) && s.consumers[target] == 0 {
 			s.add(a.value)
@@ -52,7 +61,7 @@ func newSchedule(assignments []Assignment, fuse bool) []*fusedStep {
 		s.add(value)
 		copies = append(copies, &fusedStep{op: Copy{}, inputs: []*Tensor{value}, out: target})
 	}
-	return append(s.steps, copies...)
+	return append(inTurn(s.steps), copies...)
 }
 
 func (s *schedule) count(t *Tensor) {

@@ -101,7 +101,7 @@ func (a Attention) Visible(position, keys int) (first, end int) {
 // MatMul multiplies each row by a weight of shape [outputs, inputs].
 func (t *Tensor) MatMul(w *Weight) *Tensor {
 	out := t.compute(MatMul{})
-	out.matrix = matrixKey{w, 1}
+	out.matrix = matrixKey{weight: w, groups: 1}
 	out.channels = w.size(0)
 	out.require(len(w.shape) == 2 && w.size(1) == t.channels, "%v cannot be multiplied by a weight of %v", t, w.shape)
 	return out
@@ -110,7 +110,7 @@ func (t *Tensor) MatMul(w *Weight) *Tensor {
 // Gather looks each integer of t up in a table of shape [entries, channels].
 func (t *Tensor) Gather(table *Weight) *Tensor {
 	out := t.derive()
-	out.op, out.matrix, out.channels = Gather{}, matrixKey{table, 1}, table.size(1)
+	out.op, out.matrix, out.channels = Gather{}, matrixKey{weight: table, groups: 1}, table.size(1)
 	out.require(t.integer && len(table.shape) == 2, "%v cannot index a table of %v", t, table.shape)
 	return out
 }

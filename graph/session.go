@@ -21,8 +21,9 @@ type Session struct {
 }
 
 type matrixKey struct {
-	weight *Weight
-	groups int
+	weight     *Weight
+	groups     int
+	transposed bool
 }
 
 // NewSession returns a session that stores matrices at the given precision,
@@ -52,6 +53,9 @@ func (s *Session) matrix(ctx context.Context, key matrixKey) (Resource, error) {
 		return matrix, nil
 	}
 	w := key.weight
+	if key.transposed {
+		w = w.transposed(key.groups)
+	}
 	storage, source := w.stored(s.precision)
 	matrix, err := s.backend.NewMatrix(ctx, Matrix{
 		Groups:  key.groups,

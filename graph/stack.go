@@ -9,6 +9,14 @@ import (
 // several products of the same input into one. If their own storages differ,
 // the result has F16.
 func Stack(parts ...*Weight) *Weight {
+	pieces := make([]weightPiece, len(parts))
+	for i, part := range parts {
+		pieces[i] = weightPiece{part, Position{Row: i * part.size(0)}}
+	}
+	return stacked(parts).madeFrom(pieces...)
+}
+
+func stacked(parts []*Weight) *Weight {
 	shape := parts[0].Shape()
 	shape[0] *= len(parts)
 	storage, own := parts[0].Storage()

@@ -66,7 +66,7 @@ func (w *Weight) StoredAs(s Storage) *Weight {
 	if !s.fits(w.shape) {
 		s = Storage{Precision: F16}
 	}
-	return &Weight{shape: w.shape, source: w.source, storage: &s}
+	return &Weight{shape: w.shape, source: w.source, storage: &s, pieces: []weightPiece{{Weight: w}}}
 }
 
 // Storage returns the weight's own storage, if it has one: from

@@ -26,6 +26,9 @@ type Tensor struct {
 	matrix matrixKey
 	// appendsTo has the value stored as the last rows in use of a variable.
 	appendsTo *Variable
+
+	detached bool // no gradient flows to its inputs
+	turn     int  // of a gradient, in the backward pass
 }
 
 // Items returns the size of the batch.

@@ -36,6 +36,7 @@ type Weight struct {
 	source Source
 	// storage, if set, overrides the session's precision.
 	storage *Storage
+	pieces  []weightPiece // that it was made from, for a [Learner]
 }
 
 // NewWeight returns a weight that reads its values when it is first compiled.
@@ -90,7 +91,7 @@ func (w *Weight) byTap() *Tensor {
 		}
 		return nil
 	})
-	return &Tensor{items: 1, axis: NewAxis(taps), channels: channels, constant: NewWeight(transposed, taps, channels)}
+	return &Tensor{items: 1, axis: NewAxis(taps), channels: channels, constant: NewWeight(transposed, taps, channels).madeFrom(weightPiece{Weight: w})}
 }
 
 // Columns returns count columns of a matrix, starting at start: the share of a
@@ -109,7 +110,7 @@ func (w *Weight) Columns(start, count int) *Weight {
 			dst, first = dst[n:], first+n
 		}
 		return nil
-	}), w.size(0), count)
+	}), w.size(0), count).madeFrom(weightPiece{w, Position{Channel: -start}})
 	if w.storage != nil {
 		// The groups of a quantised weight need not survive the cut.
 		return columns.StoredAs(Storage{Precision: F16})
@@ -129,7 +130,7 @@ func (w *Weight) Rows(start, count int) *Weight {
 			return fmt.Errorf("rows %d to %d are outside a weight of %v", start, start+count, w.shape)
 		}
 		return w.source.ReadAt(dst, start*(w.count()/w.size(0))+first)
-	}), shape...)
+	}), shape...).madeFrom(weightPiece{w, Position{Row: -start}})
 	if storage, own := w.Storage(); own {
 		return rows.StoredAs(storage)
 	}

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/syrinx/syrinx/graph"
@@ -9,7 +8,10 @@ import (
 
 // compute fills out, which starts as zeros, with row t of an item.
 func compute(s graph.Step, item, t int, out []float64) {
-	x := s.In[0]
+	var x graph.Operand
+	if len(s.In) > 0 {
+		x = s.In[0]
+	}
 	switch op := s.Op.(type) {
 	case graph.Copy:
 		copy(out, row(x, item, t))
@@ -30,7 +32,7 @@ func compute(s graph.Step, item, t int, out []float64) {
 		})
 	case graph.Gather:
 		m := s.Matrix.(*matrix)
-		entry := int(int32(math.Float32bits(x.Buffer.(*buffer).written[x.Index(item, t)])))
+		entry := integerAt(x, item, t)
 		for c := range out {
 			out[c] = float64(m.values[min(max(entry, 0), m.Outputs-1)*m.Inputs+c])
 		}
@@ -59,7 +61,7 @@ func compute(s graph.Step, item, t int, out []float64) {
 	case graph.Attention:
 		attend(s, op, item, t, out)
 	default:
-		panic(fmt.Sprintf("the oracle does not define %T", op))
+		computeOnTensors(s, item, t, out)
 	}
 }
 
@@ -164,6 +166,12 @@ func apply(stage graph.Stage, item, t int, out []float64) {
 			if x < 0 {
 				out[c] = x * float64(stage.Slope)
 			}
+		case graph.SquaredReLU:
+			out[c] = max(x, 0) * max(x, 0)
+		case graph.Reciprocal:
+			out[c] = 1 / max(x, float64(stage.Slope))
+		case graph.Derivative:
+			out[c] = x * derivative(stage, y[c])
 		}
 	}
 }

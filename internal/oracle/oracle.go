@@ -85,9 +85,7 @@ func (executable) Release() {}
 func (steps executable) Run(context.Context) error {
 	for _, s := range steps {
 		for item := range s.Out.Items {
-			for t := range s.Out.Axis.Length(item) {
-				out := make([]float64, s.Out.Channels)
-				compute(s, item, t, out)
+			for t, out := range computeItem(s, item) {
 				for _, stage := range s.Epilogue {
 					apply(stage, item, t, out)
 				}
@@ -96,6 +94,21 @@ func (steps executable) Run(context.Context) error {
 		}
 	}
 	return nil
+}
+
+func computeItem(s graph.Step, item int) [][]float64 {
+	rows := make([][]float64, s.Out.Axis.Length(item))
+	for t := range rows {
+		rows[t] = make([]float64, s.Out.Channels)
+	}
+	if op, ok := s.Op.(graph.AttentionGradient); ok {
+		attentionGradient(s, op.Of, item, rows)
+		return rows
+	}
+	for t, out := range rows {
+		compute(s, item, t, out)
+	}
+	return rows
 }
 
 func row(o graph.Operand, item, t int) []float64 {

@@ -1,4 +1,4 @@
-// Package plot draws spectrograms.
+// Package plot draws spectrograms and line charts.
 package plot
 
 import (
