@@ -18,8 +18,13 @@ const description = `Run and train small language models.
 type commands struct {
 	Version kong.VersionFlag `help:"Show the version."`
 
-	MLP   mlpCommand   `cmd:"" name:"mlp" help:"Sample from a character MLP."`
-	Train trainCommand `cmd:"" help:"Train a character MLP or a small Llama on a text file."`
+	Generate   generateCommand   `cmd:"" help:"Continue a text."`
+	Chat       chatCommand       `cmd:"" help:"Talk with a model, through its own chat template."`
+	Complete   completeCommand   `cmd:"" help:"Give the greedy completion, and the candidates for the next token."`
+	Perplexity perplexityCommand `cmd:"" help:"Measure how well a model predicts a text."`
+	Bench      benchCommand      `cmd:"" help:"Measure prefill and decoding speed."`
+	MLP        mlpCommand        `cmd:"" name:"mlp" help:"Sample from a character MLP."`
+	Train      trainCommand      `cmd:"" help:"Train a character MLP or a small Llama on a text file."`
 }
 
 // deviceFlags belong to every command that runs a model.

@@ -8,7 +8,7 @@ import (
 )
 
 type pullCommand struct {
-	Names   []string `arg:"" optional:"" name:"name" help:"A cloning model (default: F5TTS_v1_Base), which brings its vocabulary and vocoder; a preset voice; whisper-small or another Whisper; or hf://owner/repo/path."`
+	Names   []string `arg:"" optional:"" name:"name" help:"A cloning model (default: F5TTS_v1_Base), which brings its vocabulary and vocoder; a preset voice; whisper-small or another Whisper; SmolLM2-135M-Instruct; or hf://owner/repo/path."`
 	Offline bool     `help:"Only check that they are in the cache."`
 }
 

@@ -56,6 +56,10 @@ func (c *Catalog) downloadsFor(name string) ([]download, error) {
 		}}, nil
 	case strings.HasPrefix(strings.TrimPrefix(name, whisperOwner), "whisper-"):
 		return []download{func(ctx context.Context) (string, error) { return c.Whisper(ctx, name) }}, nil
+	case isSmolName(name):
+		return []download{func(ctx context.Context) (string, error) {
+			return c.LanguageModel(ctx, name, func(string) error { return nil })
+		}}, nil
 	// Vocos is published as .bin, and no F5 checkpoint is.
 	case isVocoder, isAddress && !isBundle && hasExtension(name, []string{".bin"}):
 		vocoder, err := c.locateVocoder(name)
@@ -70,7 +74,7 @@ func (c *Catalog) downloadsFor(name string) ([]download, error) {
 		file, err := parseSource(name)
 		return []download{func(ctx context.Context) (string, error) { return c.fetch(ctx, file) }}, err
 	}
-	names := slices.Concat(slices.Sorted(maps.Keys(publishedModels)), slices.Sorted(maps.Keys(whisperMegabytes)), presetNames(), []string{"vocos"})
+	names := slices.Concat(slices.Sorted(maps.Keys(publishedModels)), slices.Sorted(maps.Keys(whisperMegabytes)), presetNames(), []string{"vocos", DefaultLanguageModel})
 	if meant, ok := nearest.Of(name, names); ok {
 		return nil, setting.Invalid("nothing is published as %.100q; did you mean %s?", name, meant)
 	}

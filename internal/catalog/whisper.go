@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	defaultWhisper = "whisper-small"
-	whisperOwner   = "openai/"
-	whisperConfig  = "config.json"
+	defaultWhisper     = "whisper-small"
+	whisperOwner       = "openai/"
+	transformersConfig = "config.json"
 )
 
 // whisperMegabytes holds the size of each model whose weights are known to be Apache-2.0.
@@ -35,7 +35,7 @@ var (
 // OpenAI's such as whisper-tiny, or hf://owner/repo. No name means whisper-small.
 func (c *Catalog) Whisper(ctx context.Context, name string) (folder string, err error) {
 	if isHubAddress(name) {
-		config, err := hub.ParseURL(strings.TrimSuffix(name, "/") + "/" + whisperConfig)
+		config, err := hub.ParseURL(strings.TrimSuffix(name, "/") + "/" + transformersConfig)
 		if err != nil {
 			return "", setting.Invalid("%.200q is not of the form hf://owner/repo", name)
 		}
@@ -47,28 +47,35 @@ func (c *Catalog) Whisper(ctx context.Context, name string) (folder string, err 
 	case err == nil && info.IsDir():
 		return name, nil
 	case isPublished:
-		return c.fetchWhisper(ctx, hub.File{Repo: whisperOwner + short, Path: whisperConfig})
+		return c.fetchWhisper(ctx, hub.File{Repo: whisperOwner + short, Path: transformersConfig})
 	case err == nil:
-		return "", fmt.Errorf("the Whisper model %s is a file; give the folder that holds %s and the weights", name, whisperConfig)
+		return "", fmt.Errorf("the Whisper model %s is a file; give the folder that holds %s and the weights", name, transformersConfig)
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("there is no Whisper model %s; give a folder, hf://owner/repo or one of %s", name, namesOf(whisperMegabytes))
 	}
 	return "", fmt.Errorf("cannot read the Whisper model %s: %w", name, textfile.WithoutPath(err))
 }
 
-func (c *Catalog) fetchWhisper(ctx context.Context, config hub.File) (string, error) {
+// fetchPinned returns a file's folder, and its address at the commit that was fetched:
+// its siblings must lie in the same snapshot, even if the branch has moved since.
+func (c *Catalog) fetchPinned(ctx context.Context, config hub.File) (folder string, pinned hub.File, err error) {
 	file, err := c.fetch(ctx, source{remote: config})
 	if err != nil {
-		return "", err
+		return "", config, err
 	}
-	folder := filepath.Dir(file)
-	// The other files must lie in the same snapshot, even if the branch has moved since.
 	snapshot := file
 	for range strings.SplitSeq(config.Path, "/") {
 		snapshot = filepath.Dir(snapshot)
 	}
 	config.Revision = filepath.Base(snapshot)
+	return filepath.Dir(file), config, nil
+}
 
+func (c *Catalog) fetchWhisper(ctx context.Context, config hub.File) (string, error) {
+	folder, config, err := c.fetchPinned(ctx, config)
+	if err != nil {
+		return "", err
+	}
 	for _, names := range whisperSettings {
 		if err := c.fetchOneOf(ctx, config, folder, names); err != nil {
 			return "", err

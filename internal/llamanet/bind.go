@@ -1,0 +1,76 @@
+package llamanet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/weights"
+)
+
+func (c Config) sizes() weights.Sizes {
+	return weights.Sizes{"Tokens": c.Vocabulary, "D": c.Width, "Inner": c.Inner, "Q": c.Heads * c.HeadSize, "KV": c.KeyHeads * c.HeadSize}
+}
+
+var sizeKeys = map[string]string{
+	"Tokens": "vocab_size", "D": "hidden_size", "Inner": "intermediate_size",
+	"Q": "num_attention_heads × head_dim", "KV": "num_key_value_heads × head_dim",
+}
+
+// Bind returns the network of a checkpoint. A group of zero is the precision's default.
+func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
+	set = maps.Clone(set)
+	// Older checkpoints store this, though it follows from the configuration.
+	maps.DeleteFunc(set, func(name string, _ *graph.Weight) bool { return strings.HasSuffix(name, "rotary_emb.inv_freq") })
+	const embedding, head = "model.embed_tokens.weight", "lm_head.weight"
+	if c.Tied && set[embedding] == nil && set[head] != nil {
+		set[embedding] = set[head] // safetensors keeps either name of a shared tensor
+	}
+	n := &Network{Config: c}
+	found, err := set.Bind(n)
+	if err != nil {
+		return nil, err
+	}
+	if len(n.Layers) != c.Layers {
+		return nil, fmt.Errorf("its weights have %d layers, and config.json says %d", len(n.Layers), c.Layers)
+	}
+	for _, symbol := range slices.Sorted(maps.Keys(found)) {
+		if stated := c.sizes()[symbol]; found[symbol] != stated {
+			return nil, fmt.Errorf("%s is %d in its weights, and %d in config.json", sizeKeys[symbol], found[symbol], stated)
+		}
+	}
+	if !c.Tied && n.Head == nil {
+		return nil, errors.New("its embeddings are not tied, and it has no lm_head.weight")
+	}
+	n.arrange(storage)
+	return n, nil
+}
+
+// arrange puts the weights in the order and the storage that they run in.
+func (n *Network) arrange(storage graph.Storage) {
+	store := func(w *graph.Weight) *graph.Weight {
+		if storage.Group > 0 && w.Shape()[1]%storage.Group == 0 {
+			return w.StoredAs(storage)
+		}
+		return w
+	}
+	for i := range n.Layers {
+		a, f := &n.Layers[i].Attention, &n.Layers[i].FeedForward
+		a.Query, a.Out = store(paired(a.Query, n.Config.HeadSize)), store(a.Out)
+		a.keyValue = store(graph.Stack(paired(a.Key, n.Config.HeadSize), a.Value))
+		f.Gate, f.Up, f.Down = store(f.Gate), store(f.Up), store(f.Down)
+	}
+	n.Head = cmp.Or(n.Head, n.Embedding)
+	if storage.Precision.Quantized() {
+		// Four bits cost these two far more than they cost the layers.
+		wide := graph.StorageFor(graph.Int8, n.Embedding.Shape())
+		n.Embedding, n.Head = n.Embedding.StoredAs(wide), n.Head.StoredAs(wide)
+	}
+	if n.Config.Tied {
+		n.Head = n.Embedding
+	}
+}

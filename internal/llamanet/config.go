@@ -1,0 +1,152 @@
+// Package llamanet is the Llama network: its configuration, its weights, and a
+// runner that keeps a cache of keys and values on the device. It knows tokens, not text.
+package llamanet
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/internal/textfile"
+)
+
+// MaxConfigBytes bounds config.json and generation_config.json.
+const MaxConfigBytes = 1 << 20
+
+// A Config is config.json, with its defaults filled in.
+type Config struct {
+	Type          string   `json:"model_type"`
+	Architectures []string `json:"architectures"`
+
+	Vocabulary int     `json:"vocab_size"`
+	Width      int     `json:"hidden_size"`
+	Inner      int     `json:"intermediate_size"`
+	Layers     int     `json:"num_hidden_layers"`
+	Heads      int     `json:"num_attention_heads"`
+	KeyHeads   int     `json:"num_key_value_heads"`
+	HeadSize   int     `json:"head_dim"`
+	Positions  int     `json:"max_position_embeddings"`
+	Epsilon    float32 `json:"rms_norm_eps"`
+	Activation string  `json:"hidden_act"`
+	Tied       bool    `json:"tie_word_embeddings"`
+	Window     int     `json:"sliding_window,omitempty"`
+	Rope       Rope    `json:"rope_parameters"`
+
+	Begin Tokens `json:"bos_token_id"`
+	End   Tokens `json:"eos_token_id"`
+}
+
+// Tokens is written as a number, a list or null.
+type Tokens []int32
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (t *Tokens) UnmarshalJSON(data []byte) error {
+	var one *int32
+	if json.Unmarshal(data, &one) != nil {
+		return json.Unmarshal(data, (*[]int32)(t))
+	}
+	if *t = nil; one != nil {
+		*t = Tokens{*one}
+	}
+	return nil
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (t Tokens) MarshalJSON() ([]byte, error) {
+	if len(t) == 1 {
+		return json.Marshal(t[0])
+	}
+	return json.Marshal([]int32(t))
+}
+
+var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "MistralForCausalLM"}
+
+// ParseConfig refuses, by name, whatever would change the network and is not supported.
+func ParseConfig(content string) (Config, error) {
+	var kind struct {
+		Type          string   `json:"model_type"`
+		Architectures []string `json:"architectures"`
+	}
+	// Other families give the same keys other types, so the family comes first.
+	if err := textfile.DecodeJSON(content, &kind); err != nil {
+		return Config{}, err
+	}
+	if err := checkFamily(kind.Type, kind.Architectures); err != nil {
+		return Config{}, err
+	}
+	file := struct {
+		Config
+		Theta         float64 `json:"rope_theta"`
+		Scaling       *Rope   `json:"rope_scaling"`
+		RotaryShare   float64 `json:"partial_rotary_factor"`
+		AttentionBias bool    `json:"attention_bias"`
+		MLPBias       bool    `json:"mlp_bias"`
+		Quantization  any     `json:"quantization_config"`
+	}{Config: Config{Positions: 2048, Epsilon: 1e-6, Activation: "silu"}, Theta: 10000}
+	if err := textfile.DecodeJSON(content, &file); err != nil {
+		return Config{}, err
+	}
+	c := file.Config
+	if file.Scaling != nil {
+		c.Rope = *file.Scaling
+	}
+	c.Rope.Theta, c.Rope.Type = cmp.Or(c.Rope.Theta, file.Theta), cmp.Or(c.Rope.Type, c.Rope.OldType, "default")
+	c.KeyHeads, c.HeadSize = cmp.Or(c.KeyHeads, c.Heads), cmp.Or(c.HeadSize, c.Width/max(c.Heads, 1))
+	if c.Type != "mistral" {
+		c.Window = 0 // transformers' Llama ignores it
+	}
+	switch {
+	case file.AttentionBias:
+		return c, errors.New("attention_bias is not supported")
+	case file.MLPBias:
+		return c, errors.New("mlp_bias is not supported")
+	case file.Quantization != nil:
+		return c, errors.New("quantization_config is not supported; take the unquantised model, which can be quantised as it loads")
+	case cmp.Or(c.Rope.RotaryShare, file.RotaryShare, 1) != 1:
+		return c, errors.New("partial_rotary_factor is not supported")
+	}
+	return c, c.Check()
+}
+
+func checkFamily(modelType string, named []string) error {
+	wanted, known := architectures[cmp.Or(modelType, "llama")]
+	if !known {
+		return fmt.Errorf("the model_type %.60q is not supported, only llama and mistral", modelType)
+	}
+	if len(named) > 0 && !slices.Contains(named, wanted) {
+		return fmt.Errorf("the architecture %.60q is not supported, only %s", named[0], wanted)
+	}
+	return nil
+}
+
+// Check reports a size or an option that the network cannot have.
+func (c Config) Check() error {
+	for _, size := range []struct {
+		name         string
+		value, limit int
+	}{
+		{"vocab_size", c.Vocabulary, 1 << 20}, {"hidden_size", c.Width, 1 << 16}, {"intermediate_size", c.Inner, 1 << 18},
+		{"num_hidden_layers", c.Layers, 256}, {"num_attention_heads", c.Heads, 512}, {"num_key_value_heads", c.KeyHeads, 512},
+		{"head_dim", c.HeadSize, 512}, {"max_position_embeddings", c.Positions, 1 << 24},
+	} {
+		if size.value < 1 || size.value > size.limit {
+			return fmt.Errorf("%s is missing or outside 1 to %d", size.name, size.limit)
+		}
+	}
+	switch {
+	case c.Heads%c.KeyHeads != 0:
+		return fmt.Errorf("num_attention_heads, %d, is no multiple of num_key_value_heads, %d", c.Heads, c.KeyHeads)
+	case c.HeadSize%graph.Alignment != 0:
+		return fmt.Errorf("a head_dim of %d is not supported, only multiples of %d", c.HeadSize, graph.Alignment)
+	case c.Activation != "silu" && c.Activation != "swish":
+		return fmt.Errorf("the hidden_act %.60q is not supported, only silu", c.Activation)
+	case c.Epsilon <= 0 || c.Epsilon > 1:
+		return fmt.Errorf("rms_norm_eps is %g, not between 0 and 1", c.Epsilon)
+	case c.Window < 0:
+		return errors.New("sliding_window is negative")
+	}
+	return c.Rope.check()
+}
