@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"io"
+	"slices"
 )
 
 // An Executor turns tasks into audio, on this machine or on others.
@@ -28,6 +29,8 @@ type Work interface {
 // Room is how much an executor wants at once. The first task may have more text than this.
 type Room struct {
 	Tasks, TextBytes int
+	// Sharers, if above one, is how many devices are asking, so that the first does not take all of a short list.
+	Sharers int
 }
 
 // A Producer writes a task's encoded audio, seeking so that the header can hold the length.
@@ -43,4 +46,13 @@ type Outcome struct {
 // Failure is the Producer of a task that has failed.
 func Failure(err error) Producer {
 	return func(io.WriteSeeker) (Outcome, error) { return Outcome{}, err }
+}
+
+func (o *Outcome) warn(warnings []string) {
+	const most = 100
+	for _, warning := range warnings {
+		if len(o.Warnings) < most && !slices.Contains(o.Warnings, warning) {
+			o.Warnings = append(o.Warnings, warning)
+		}
+	}
 }

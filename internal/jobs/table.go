@@ -1,0 +1,100 @@
+package jobs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	// headerRows is how far down a header is looked for, past titles and notes.
+	headerRows = 20
+	// noSeparator cannot be in decoded text. A table of one column is split by it, and so keeps its commas.
+	noSeparator = 0
+)
+
+var separatorLine = regexp.MustCompile(`(?i)^\s*"?sep=([\t!#-/:-@^|~])"?[,;\t]*\n`)
+
+type header struct {
+	row
+	separator byte
+	fields    []string // of each column; empty for one that is ignored
+	known     int
+}
+
+// findHeader takes the row and the separator that name the most fields, text among them.
+func findHeader(content string) (best header) {
+	separators := []byte(",;\t|")
+	if match := separatorLine.FindStringSubmatch(content); match != nil {
+		separators = []byte(match[1])
+	}
+	for _, separator := range separators {
+		count := 0
+		for r := range rows(content, separator) {
+			if count++; count > headerRows {
+				break
+			}
+			h := header{row: r, separator: separator}
+			for _, cell := range r.cells {
+				if h.fields = append(h.fields, fieldOf(cell)); fieldOf(cell) != "" {
+					h.known++
+				}
+			}
+			if slices.Contains(h.fields, "text") && cmp.Or(h.known-best.known, best.line-h.line, len(h.cells)-len(best.cells)) > 0 {
+				best = h
+			}
+		}
+	}
+	if len(best.cells) == 1 {
+		best.separator = noSeparator
+	}
+	return best
+}
+
+func (r *reader) table(content string) {
+	h := findHeader(content)
+	if h.known == 0 {
+		if strings.TrimSpace(content) != "" {
+			r.fault(r.place(1), "no column is headed text; add a header row such as id,text or give --jobs-format lines")
+		}
+		return
+	}
+	r.checkHeader(h)
+	for row := range rows(content, h.separator) {
+		place := r.place(row.line)
+		switch {
+		case row.line <= h.line:
+		case row.unclosed:
+			r.fault(place, `a cell opens a quote that is not closed; close it, and write a quote inside a cell as ""`)
+		case h.known > 1 && slices.EqualFunc(row.cells, h.cells, strings.EqualFold): // where tables were joined
+		case len(row.cells) > len(h.cells) && strings.Join(row.cells[len(h.cells):], "") != "":
+			r.count++
+			r.fault(place, "there are %d cells, and the header has %d; put double quotes round a cell that holds %q", len(row.cells), len(h.cells), h.separator)
+		default:
+			r.addRow(place, h, row.cells)
+		}
+	}
+}
+
+func (r *reader) checkHeader(h header) {
+	seen := map[string]bool{}
+	for i, field := range h.fields {
+		if field != "" && seen[field] {
+			r.fault(r.place(h.line), "two columns are headed %s; keep one", field)
+		} else if field == "" && h.cells[i] != "" {
+			r.ignore(r.place(h.line), h.cells[i])
+		}
+		seen[field] = true
+	}
+}
+
+func (r *reader) addRow(place string, h header, cells []string) {
+	fields := map[string]string{}
+	for i, cell := range cells[:min(len(cells), len(h.fields))] {
+		if fields[h.fields[i]] = cell; cell != "" && h.cells[i] == "" {
+			r.ignore(place, "a column with no heading")
+		}
+	}
+	r.addFields(place, fields)
+}
