@@ -20,6 +20,7 @@ var lossyFormats = map[Format]struct {
 }{
 	MP3:  {[]int{16000, 22050, 24000, 32000, 44100, 48000}, "-c:a libmp3lame -b:a 96k -id3v2_version 3 -f mp3"},
 	Opus: {[]int{8000, 12000, 16000, 24000, 48000}, "-c:a libopus -b:a 64k -page_duration 200000 -f opus"},
+	AAC:  {[]int{16000, 22050, 24000, 32000, 44100, 48000}, "-c:a aac -b:a 64k -write_id3v2 1 -f adts"},
 }
 
 // Check says why the format cannot be written on this machine, so that it can be refused before any work is done.

@@ -17,6 +17,7 @@ const (
 	PCM  Format = "pcm" // signed 16-bit little-endian samples, with no header
 	MP3  Format = "mp3"
 	Opus Format = "opus" // in Ogg
+	AAC  Format = "aac"  // in ADTS, which cannot record its length, so it is only for streams and ParseFormat lacks it
 )
 
 var formatNames = map[string]Format{

@@ -108,9 +108,9 @@ func TestFFmpegReadsSamplesAndTags(t *testing.T) {
 
 func TestLossyStreamsAreResampledAndTagged(t *testing.T) {
 	needFFmpeg(t)
-	for _, format := range []Format{MP3, Opus} {
+	for _, format := range []Format{MP3, Opus, AAC} {
 		stream := streamed(t, format, 20000, tone(10000, 20000))
-		// A stream of MP3 cannot say how much its encoder added.
+		// A stream of MP3 or AAC cannot say how much its encoder added.
 		if seconds := decode(t, stream).Seconds(); seconds < 0.5 || seconds > 0.6 || !bytes.Contains(stream, []byte("Syrinx")) {
 			t.Errorf("half a second of %s lasts %g s, or has no tag", format, seconds)
 		}
@@ -118,7 +118,7 @@ func TestLossyStreamsAreResampledAndTagged(t *testing.T) {
 }
 
 func TestOutputArrivesBeforeClose(t *testing.T) {
-	for _, format := range []Format{WAV, FLAC, PCM, MP3, Opus} {
+	for _, format := range []Format{WAV, FLAC, PCM, MP3, Opus, AAC} {
 		t.Run(string(format), func(t *testing.T) {
 			if err := format.Check(); err != nil {
 				t.Skip(err)
@@ -201,7 +201,7 @@ func TestWriterRefusals(t *testing.T) {
 		_, err := NewWriter(io.Discard, format, rate, tags)
 		return err
 	}
-	checkError(t, open("aac", 24000, tags), `"aac"`)
+	checkError(t, open("wma", 24000, tags), `"wma"`)
 	checkError(t, open(FLAC, 0, tags), "rate of 0 Hz")
 	checkError(t, open(FLAC, 24000, audio.Tags{Comment: "a\x00"}), "NUL")
 
