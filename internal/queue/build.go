@@ -1,8 +1,14 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/syrinx/syrinx/internal/batch"
 )
 
 // A build is what a worker must share with a batch, to give the speech that any other would.
@@ -10,7 +16,24 @@ type build struct {
 	Protocol  int    `json:"protocol"`
 	Model     string `json:"model,omitempty"` // empty for as long as every voice is a preset
 	Precision string `json:"precision,omitempty"`
+	Whisper   string `json:"whisper,omitempty"` // empty for as long as no item needs it
 }
+
+func buildOf(task batch.Task) build {
+	b := build{Protocol: protocol, Model: task.Model, Precision: task.Precision}
+	unheard := slices.ContainsFunc(voicesOf(task), func(v batch.Voice) bool { return v.Clip != "" && v.Transcript == "" })
+	if task.Whisper != "" || task.Settings.Verify || unheard {
+		b.Whisper = whisperName(task.Whisper)
+	}
+	return b
+}
+
+func voicesOf(task batch.Task) []batch.Voice {
+	return append(slices.Collect(maps.Values(task.Tagged)), task.Voice)
+}
+
+// whisperName is the same for a folder wherever a machine keeps it.
+func whisperName(model string) string { return filepath.Base(cmp.Or(model, "the default")) }
 
 // objection says why the worker does not fit, in words that suit both ends. It is empty if it does.
 func (w *worker) objection(ctx context.Context, wanted build) string {
@@ -21,6 +44,8 @@ func (w *worker) objection(ctx context.Context, wanted build) string {
 		return ""
 	case wanted.Precision != "" && wanted.Precision != w.Precision:
 		return fmt.Sprintf("the worker's precision is %s and the batch's is %.10s; give both the same --precision", w.Precision, wanted.Precision)
+	case wanted.Whisper != "" && wanted.Whisper != whisperName(w.Whisper):
+		return fmt.Sprintf("the worker's Whisper is %s and the batch's is %.60s; give both the same --whisper", whisperName(w.Whisper), wanted.Whisper)
 	case wanted.Model == "":
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,7 +19,10 @@ type lease struct {
 	order   order
 	behind  int // tickets that were waiting after this one
 	release context.CancelFunc
+	claimed atomic.Bool
 }
+
+func (l *lease) wanted() bool { return l.posting.lifetime.Err() == nil }
 
 // lease returns nil if the batch has no ticket at hand. Errors are left to the coordinator, which meets them too.
 func (w *worker) lease(ctx context.Context, p *posting, wait bool) *lease {
@@ -58,14 +62,14 @@ func (l *lease) open(ctx context.Context) bool {
 	bounded, cancel := l.posting.within(ctx)
 	defer cancel()
 	err := l.readOrder(bounded)
-	switch task := l.order.Task; {
+	switch {
 	case bounded.Err() != nil:
 		l.handBack(ctx)
 	case err != nil:
 		if l.settle(ctx, report{Error: err.Error()}) != nil {
 			l.handBack(ctx)
 		}
-	case l.worker.objection(ctx, build{protocol, task.Model, task.Precision}) != "":
+	case l.worker.objection(ctx, buildOf(l.order.Task)) != "":
 		// The ticket has overtaken the offer that will say so.
 		l.handBack(ctx)
 		pause(ctx)
@@ -109,7 +113,7 @@ func (l *lease) abandon(ctx context.Context, cause error) error {
 	switch w, p := l.worker, l.posting; {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case p.lifetime.Err() != nil || vanished(cause):
+	case !l.wanted() || vanished(cause):
 		p.end()
 	default:
 		fault := shorten("a result could not be stored: " + cause.Error())
@@ -126,7 +130,7 @@ func (l *lease) handBack(ctx context.Context) {
 	ctx, cancel := parting(ctx)
 	defer cancel()
 	p := l.posting
-	if p.lifetime.Err() != nil || !p.channel.conn.IsConnected() {
+	if !l.wanted() || !p.channel.conn.IsConnected() {
 		return
 	}
 	// A copy of an earlier run's ticket would outlive its withdrawal.

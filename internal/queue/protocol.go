@@ -11,8 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -133,7 +131,7 @@ func decodeOrder(data []byte) (o order, err error) {
 			return o, errors.New("the task needs a file that did not come with it")
 		}
 	}
-	for _, v := range append(slices.Collect(maps.Values(o.Task.Tagged)), o.Task.Voice) {
+	for _, v := range voicesOf(o.Task) {
 		if byName := v.Clip == "" && v.Saved == "" && v.Network == ""; byName && strings.ContainsAny(v.Name, `/\.:`) {
 			return o, fmt.Errorf("%.60q is not the name of a published voice, and a worker opens no path", v.Name)
 		}

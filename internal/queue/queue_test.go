@@ -86,8 +86,10 @@ func TestBatchesShareAServerAndLeaveItClean(t *testing.T) {
 func TestUnfitWorkersAreRefused(t *testing.T) {
 	t.Parallel()
 	l := newList(t, "a")
+	l.tasks[0].Settings.Verify = true
 	coordinator := startBatch(t, Coordinator{Listener: anyPort}, l)
 	for reason, change := range map[string]func(*Worker){
+		"the same --whisper":   func(w *Worker) { w.Whisper = "whisper-tiny" },
 		"the same --precision": func(w *Worker) { w.Precision = "int8" },
 		"the same --model":     func(w *Worker) { w.Model = func(context.Context) (string, error) { return "other", nil } },
 		"not in the cache": func(w *Worker) {

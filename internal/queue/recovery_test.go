@@ -70,6 +70,29 @@ func TestBrokenWorkerStopsAndFailsNothing(t *testing.T) {
 	l.want(t, "A", "B")
 }
 
+func TestItemThatNoWorkerCanSpeakStopsOnlyOne(t *testing.T) {
+	t.Parallel()
+	l := newList(t, "a")
+	coordinator := startBatch(t, Coordinator{Listener: anyPort}, l)
+	broken := testWorker(coordinator.url(t), shouter{func(context.Context, batch.Work, batch.Task) error { return syrinx.ErrUnavailable }})
+	wantError(t, startWorker(t, broken).wait(), syrinx.ErrUnavailable.Error())
+	second := startWorker(t, broken)
+	check(t, errors.Join(coordinator.wait(), second.stop()))
+	wantError(t, errors.New(l.result(0)), "failed: "+syrinx.ErrUnavailable.Error())
+}
+
+func TestWorkerDropsAnInterruptedBatch(t *testing.T) {
+	t.Parallel()
+	url, _ := startServer(t)
+	var taken journal
+	startWorker(t, testWorker(url, stalling(&taken, nil)))
+	for _, text := range []string{"first", "second"} {
+		coordinator := startBatch(t, Coordinator{Access: Access{URL: url}}, newList(t, text))
+		taken.await(t, "took "+text)
+		wantError(t, coordinator.stop(), "canceled")
+	}
+}
+
 func TestPoisonItemFails(t *testing.T) {
 	t.Parallel()
 	l := newList(t, "poison")

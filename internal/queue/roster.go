@@ -41,7 +41,8 @@ func newRoster(c *Coordinator, l *link, o offer) *roster {
 func (r *roster) require(task batch.Task) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.offer.Model, r.offer.Precision = cmp.Or(task.Model, r.offer.Model), cmp.Or(task.Precision, r.offer.Precision)
+	b, o := buildOf(task), &r.offer
+	o.Model, o.Precision, o.Whisper = cmp.Or(b.Model, o.Model), cmp.Or(b.Precision, o.Precision), cmp.Or(b.Whisper, o.Whisper)
 }
 
 // keep runs until the context ends, or a worker finds that the server can store no more.

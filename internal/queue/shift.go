@@ -2,11 +2,11 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/syrinx/syrinx/internal/batch"
 )
@@ -16,13 +16,14 @@ import (
 type shift struct {
 	worker   *worker
 	folder   string
+	cancel   context.CancelFunc
 	fetching sync.Mutex
 
 	lock   sync.Mutex
 	held   []*lease
-	drawn  map[*posting]bool
+	drawn  map[*posting]func() bool // each stops the watch for its batch's end
 	turn   int
-	spoken int
+	spoken atomic.Int64
 }
 
 func (w *worker) workShift(ctx context.Context) error {
@@ -31,18 +32,36 @@ func (w *worker) workShift(ctx context.Context) error {
 		return fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	s := &shift{worker: w, folder: folder, drawn: map[*posting]bool{}}
-	err = w.Executor.Execute(ctx, s)
+	working, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s := &shift{worker: w, folder: folder, cancel: cancel, drawn: map[*posting]func() bool{}}
+	if err = w.Executor.Execute(working, s); working.Err() != nil {
+		err = ctx.Err()
+	}
+	for _, stop := range s.drawn {
+		stop()
+	}
+	handedBack := 0
 	for _, l := range s.held {
-		if ctx.Err() == nil {
+		if working.Err() == nil {
 			l.ticket.Losses++ // the item may be what stopped the executor
+		}
+		if l.wanted() {
+			handedBack++
 		}
 		l.handBack(ctx)
 	}
-	if s.spoken > 0 || len(s.held) > 0 {
-		w.notify(fmt.Sprintf("items spoken: %d; handed back: %d", s.spoken, len(s.held)))
+	if spoken := s.spoken.Load(); spoken > 0 || handedBack > 0 {
+		w.notify(fmt.Sprintf("items spoken: %d; handed back: %d", spoken, handedBack))
 	}
 	return err
+}
+
+// endIfUnwanted spares the rest of a long item whose batch is over.
+func (s *shift) endIfUnwanted() {
+	if s.find((*lease).wanted) == nil {
+		s.cancel()
+	}
 }
 
 func (s *shift) Next(ctx context.Context, room batch.Room) ([]batch.Task, error) {
@@ -102,8 +121,10 @@ func (s *shift) hold(leases []*lease) (tasks []batch.Task) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, l := range leases {
-		s.held, s.drawn[l.posting] = append(s.held, l), true
-		tasks = append(tasks, l.order.Task)
+		s.held, tasks = append(s.held, l), append(tasks, l.order.Task)
+		if s.drawn[l.posting] == nil {
+			s.drawn[l.posting] = context.AfterFunc(l.posting.lifetime, s.endIfUnwanted)
+		}
 	}
 	return tasks
 }
@@ -122,15 +143,17 @@ func holding(task batch.Task) func(*lease) bool {
 	return func(l *lease) bool { return l.order.Task.ID == task.ID && l.order.Task.Key == task.Key }
 }
 
-// claim takes a task's lease out of those held. If two batches have the same task, either result serves for either.
-func (s *shift) claim(task batch.Task) (*lease, error) {
+// claim reserves a task's lease for one delivery. If two batches have the same task, either result serves for either.
+func (s *shift) claim(task batch.Task) *lease {
+	matches := holding(task)
+	return s.find(func(l *lease) bool { return matches(l) && l.claimed.CompareAndSwap(false, true) })
+}
+
+func (s *shift) finish(l *lease) {
+	s.worker.lock.Lock()
+	delete(l.posting.progress, l.ticket.Item)
+	s.worker.lock.Unlock()
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	i := slices.IndexFunc(s.held, holding(task))
-	if i < 0 {
-		return nil, errors.New("a task was delivered that the worker does not hold")
-	}
-	l := s.held[i]
-	s.held = slices.Delete(s.held, i, i+1)
-	return l, nil
+	s.held = slices.DeleteFunc(s.held, func(other *lease) bool { return other == l })
 }

@@ -16,8 +16,9 @@ type Worker struct {
 	Access   Access
 	Executor batch.Executor
 	// Model returns the digest of the cloning model. It is called only once a batch needs one.
-	Model     func(context.Context) (string, error)
-	Precision string
+	Model func(context.Context) (string, error)
+	// These are as in syrinx.Options.
+	Precision, Whisper string
 	// Notify, if set, is given lines for the user, from several goroutines.
 	Notify func(line string)
 }

@@ -16,7 +16,7 @@ import (
 func (s *shift) File(ctx context.Context, digest string) (string, error) {
 	l := s.find(func(l *lease) bool {
 		_, listed := l.order.Files[digest]
-		return listed && l.posting.lifetime.Err() == nil
+		return listed && l.wanted()
 	})
 	if l == nil || !isDigest(digest) {
 		return "", errors.New("the task needs a file that the queue does not have")
@@ -31,6 +31,9 @@ func (s *shift) File(ctx context.Context, digest string) (string, error) {
 	defer cancel()
 	err := l.posting.channel.downloadFile(ctx, inputs, fileBlob(digest, l.order.Files[digest]), path)
 	if err != nil {
+		if vanished(err) {
+			l.posting.end()
+		}
 		_ = os.Remove(path)
 		return "", fmt.Errorf("cannot fetch a file from the queue: %w", err)
 	}
@@ -45,47 +48,43 @@ func (s *shift) Progress(task batch.Task, done float64) {
 	}
 }
 
+// Deliver leaves the lease held if it fails, to be handed back.
 func (s *shift) Deliver(ctx context.Context, task batch.Task, produce batch.Producer) error {
+	l := s.claim(task)
+	if l == nil {
+		return errors.New("a task was delivered that the worker does not hold")
+	}
 	file, err := os.CreateTemp(s.folder, "result-")
 	if err != nil {
 		return err
 	}
 	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
-	outcome, failure := produce(file)
-	if ctx.Err() != nil {
+	switch outcome, failure := produce(file); {
+	case ctx.Err() != nil:
 		return ctx.Err()
-	}
-	if s.atFault(failure) {
-		return failure
-	}
-	l, err := s.claim(task)
-	if err != nil {
-		return err
-	}
-	s.worker.lock.Lock()
-	delete(l.posting.progress, l.ticket.Item)
-	s.worker.lock.Unlock()
-
-	if failure != nil {
-		err = l.settle(ctx, report{Error: fmt.Sprintf("%v (on %s)", failure, s.worker.name)})
-	} else {
+	case !l.wanted():
+	case failure == nil:
+		s.spoken.Add(1)
 		err = l.submit(ctx, file, outcome)
+	case s.atFault(l, failure):
+		return failure
+	default:
+		err = l.settle(ctx, report{Error: fmt.Sprintf("%v (on %s)", failure, s.worker.name)})
 	}
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if err != nil {
-		s.held = append(s.held, l)
-	} else if failure == nil {
-		s.spoken++
+	if err == nil {
+		s.finish(l)
 	}
 	return err
 }
 
-// atFault reports whether a failure is this machine's, such as a lost device or a full disk. Such a worker must stop,
+// atFault reports whether a failure is this machine's, such as a missing model or a full disk. Such a worker must stop,
 // or it would fail item after item that others could speak.
-func (s *shift) atFault(failure error) bool {
-	path, onDisk := errors.AsType[*fs.PathError](failure)
-	return errors.Is(failure, syrinx.ErrUnavailable) || onDisk && path.Op == "write" && filepath.Dir(path.Path) == s.folder
+func (s *shift) atFault(l *lease, failure error) bool {
+	if path, ok := errors.AsType[*fs.PathError](failure); ok && path.Op == "write" && filepath.Dir(path.Path) == s.folder {
+		return true
+	}
+	// An item that has already stopped one worker may not stop another, and the coordinator's own fails it as it would alone.
+	return errors.Is(failure, syrinx.ErrUnavailable) && l.ticket.Losses == 0 && s.worker.only == ""
 }
 
 func (l *lease) submit(ctx context.Context, file *os.File, outcome batch.Outcome) error {
