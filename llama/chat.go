@@ -40,7 +40,7 @@ func (m *Model) Chat(ctx context.Context, messages []Message, s Sampling, emit f
 	}
 	s.Banned = slices.Clone(s.Banned)
 	for token := range int32(min(m.tokenizer.Size(), m.runner.Config.Vocabulary)) {
-		if m.tokenizer.Special(token) && !slices.Contains(m.generation.End, token) {
+		if m.tokenizer.Special(token) && !m.ends(token) {
 			s.Banned = append(s.Banned, token)
 		}
 	}

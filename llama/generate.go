@@ -72,7 +72,7 @@ func (m *Model) generate(ctx context.Context, prompt []int32, s Sampling, emit f
 		if token, err = next(ctx); err != nil {
 			break
 		}
-		if slices.Contains(m.generation.End, token) {
+		if m.ends(token) {
 			r.Ending = EndToken
 			break
 		}
@@ -94,6 +94,8 @@ func (m *Model) generate(ctx context.Context, prompt []int32, s Sampling, emit f
 	return r, err
 }
 
+func (m *Model) ends(token int32) bool { return slices.Contains(m.generation.End, token) }
+
 func (m *Model) checkFits(prompt []int32) error {
 	if len(prompt) > m.Context() {
 		return fmt.Errorf("%w: the prompt has %d tokens, and the context holds %d", ErrContextFull, len(prompt), m.Context())
@@ -112,7 +114,7 @@ func (m *Model) sampler(prompt []int32, s Sampling) (func(context.Context) (int3
 	text, penalized, random := slices.Clone(prompt), 0, rand.New(rand.NewPCG(s.Seed, 0))
 	return func(ctx context.Context) (int32, error) {
 		// A chat's end token is in every prompt, and penalising it would make replies run on.
-		fresh := slices.DeleteFunc(slices.Clone(text[penalized:]), m.tokenizer.Special)
+		fresh := slices.DeleteFunc(slices.Clone(text[penalized:]), m.ends)
 		if err := m.runner.Penalize(float32(cmp.Or(s.Penalty, 1)), fresh...); err != nil {
 			return 0, err
 		}

@@ -14,7 +14,7 @@ type Sampling struct {
 	// Banned tokens are never chosen.
 	Banned []int32
 	// Penalty divides the positive logits, and multiplies the negative ones, of the
-	// tokens that are already in the text, special ones apart. Zero means 1.
+	// tokens that are already in the text, end tokens apart. Zero means 1.
 	Penalty float64
 	// Temperature divides the logits. Zero takes the best token.
 	Temperature float64

@@ -34,7 +34,7 @@ func (b *benchCommand) Run(ctx context.Context, c *cli.Console) error {
 		}
 		defer runner.Close()
 		announce(c, backend, o)
-		rates, err := runner.Measure(ctx, llamanet.Trial{Prompt: b.Prompt, Decode: b.N, Runs: b.Runs}, time.Now)
+		rates, err := runner.Measure(ctx, llamanet.Trial{Prompt: b.Prompt, Decoded: b.N, Runs: b.Runs}, time.Now)
 		if err != nil {
 			return err
 		}

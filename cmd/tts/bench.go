@@ -16,7 +16,7 @@ import (
 )
 
 type benchCommand struct {
-	All  benchAllCommand  `cmd:"" default:"withargs" help:"Measure a device's ceilings, kernels, step and speech, or check it. Nothing is downloaded."`
+	All  benchAllCommand  `cmd:"" default:"withargs" help:"Measure a device's ceilings, kernels, step, speech and language model, or check it. Nothing is downloaded."`
 	Step benchStepCommand `cmd:"" help:"Time one guided step of the Base model's shape, on seeded weights. Nothing is downloaded."`
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/conformance"
 	"github.com/syrinx/syrinx/internal/device"
+	"github.com/syrinx/syrinx/internal/llamanet"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/vocoder"
 )
@@ -52,6 +53,7 @@ type Report struct {
 	Kernels   []kernelResult  `json:"kernels,omitempty"`
 	Step      *StepResult     `json:"step,omitempty"`
 	Speech    *speechResult   `json:"speech,omitempty"`
+	Language  *llamanet.Rates `json:"language,omitempty"`
 	Profile   *profile        `json:"profile,omitempty"`
 	Notes     []string        `json:"notes,omitempty"`
 }
@@ -63,6 +65,7 @@ type suite struct {
 	cases     []conformance.Case
 	open      func() (device.Backend, error)
 	load      func(context.Context, graph.Backend, graph.Precision) (*f5.Model, error)
+	language  llamanet.Config
 	now       func() time.Time
 
 	report   Report
@@ -75,7 +78,7 @@ func newSuite(o Options) (*suite, error) {
 		return nil, err
 	}
 	open := func() (device.Backend, error) { return choice.Open(o.Notify) }
-	return &suite{Options: o, precision: choice.Precision, cases: conformance.Cases(), open: open, load: f5.Seeded, now: time.Now}, nil
+	return &suite{Options: o, precision: choice.Precision, cases: conformance.Cases(), open: open, load: f5.Seeded, language: llamanet.SmolLM2, now: time.Now}, nil
 }
 
 // Run measures a device. If the device opens and then fails, Run returns what it had by then with the error.
@@ -106,6 +109,9 @@ func (s *suite) run(ctx context.Context) (*Report, error) {
 	backend.Close()
 	if err == nil && s.Time {
 		err = s.timeModel(ctx, pace)
+	}
+	if err == nil && s.Time {
+		err = s.timeLanguage(ctx, pace)
 	}
 	if err != nil {
 		s.note("The run stopped early: %v.", err)

@@ -25,6 +25,7 @@ func tinySuite(t *testing.T, o Options, wrap func(*cpu.Backend) device.Backend) 
 	s, err := newSuite(o)
 	must(t, err)
 	s.open = func() (device.Backend, error) { return wrap(cpu.New(0)), nil }
+	s.language.Vocabulary, s.language.Layers = 256, 1
 	file, err := weights.Open("../../testdata/tiny/model.safetensors")
 	must(t, err)
 	t.Cleanup(func() { must(t, file.Close()) })

@@ -19,7 +19,7 @@ func (s *Section) add(cells ...string) { s.Rows = append(s.Rows, cells) }
 
 // Sections returns the parts that were run, as the table and the page show them.
 func (r *Report) Sections() []Section {
-	all := []Section{r.speech(), r.step(), r.ceilings(), r.kernels(), r.profile(), r.tuner(), r.check(), r.failures()}
+	all := []Section{r.speech(), r.step(), r.language(), r.ceilings(), r.kernels(), r.profile(), r.tuner(), r.check(), r.failures()}
 	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Rows) == 0 })
 }
 
@@ -40,6 +40,15 @@ func (r *Report) step() (s Section) {
 		s.add("time", duration(m.Seconds), "")
 		s.add("rate", figure(m.GFLOPS)+" GFLOPS", fmt.Sprintf("%s of the %s ceiling", percent(m.Share), m.Arithmetic))
 		s.add("peak memory", megabytes(m.PeakBytes), "on the device, loading included")
+	}
+	return s
+}
+
+func (r *Report) language() (s Section) {
+	if m := r.Language; m != nil {
+		s = Section{Title: "Language model", Method: "SmolLM2-135M's shape, as lm bench times it."}
+		s.add("prefill", figure(m.Prefill)+" tokens/s", fmt.Sprintf("a prompt of %d", m.Prompt))
+		s.add("decode", figure(m.Decode)+" tokens/s", fmt.Sprintf("the next %d", m.Decoded))
 	}
 	return s
 }

@@ -15,7 +15,7 @@ var lengths = []int{8, 16, 32, 64, 128, 256, 512, 1024, 1406}
 const (
 	// The shares of the time left that each stage may be expected to take. The
 	// speech leaves room for loading the vocoder, and for estimates that fall short.
-	paceShare, kernelShare, stepShare, speechShare = 0.005, 0.2, 0.4, 0.7
+	paceShare, kernelShare, stepShare, speechShare, languageShare = 0.005, 0.2, 0.4, 0.7, 0.7
 
 	leastRuns, mostRuns = 3, 20
 )

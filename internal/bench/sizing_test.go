@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/syrinx/syrinx/f5"
+	"github.com/syrinx/syrinx/internal/llamanet"
 )
 
 func TestTheWorkFitsTheTimeOnAnyDevice(t *testing.T) {
@@ -18,11 +19,14 @@ func TestTheWorkFitsTheTimeOnAnyDevice(t *testing.T) {
 		t.Run(fmt.Sprint(c.gflops, " GFLOPS"), func(t *testing.T) {
 			device := &simulation{flops: c.gflops * 1e9}
 			s := tinySuite(t, Options{Seconds: 100, Time: true}, device.wrap)
-			s.load, s.now = f5.Seeded, device.now
+			s.load, s.language, s.now = f5.Seeded, llamanet.SmolLM2, device.now
 			r, err := s.run(t.Context())
 			must(t, err)
 			if took := device.clock.Sub(time.Time{}).Seconds(); took > 100 {
 				t.Errorf("it took %g s", took)
+			}
+			if m := r.Language; (m != nil) != (c.gflops >= 1) || m != nil && (m.Prefill <= 0 || m.Decode <= 0) {
+				t.Errorf("the language model gave %+v", m)
 			}
 			frames, speech := 0, 0.0
 			if r.Step != nil {

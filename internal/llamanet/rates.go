@@ -26,11 +26,16 @@ func Seeded(ctx context.Context, backend graph.Backend, c Config, s Settings) (*
 	return newRunner(ctx, graph.NewSession(backend, s.Precision), n, s.Context, nil)
 }
 
+// Parameters returns how many weights a decoded token is multiplied by.
+func (c Config) Parameters() int {
+	return c.Width * (c.Vocabulary + c.Layers*(2*(c.Heads+c.KeyHeads)*c.HeadSize+3*c.Inner))
+}
+
 // A Trial is what [Runner.Measure] times.
 type Trial struct {
-	Prompt int `json:"prompt_tokens"`
-	Decode int `json:"decoded_tokens"`
-	Runs   int `json:"runs"`
+	Prompt  int `json:"prompt_tokens"`
+	Decoded int `json:"decoded_tokens"`
+	Runs    int `json:"runs"`
 }
 
 // Rates are tokens a second, the medians of a trial's runs.
@@ -42,7 +47,7 @@ type Rates struct {
 
 // Measure reads a random prompt, up to the choice of its next token, and then decodes greedily after it.
 func (r *Runner) Measure(ctx context.Context, t Trial, now func() time.Time) (Rates, error) {
-	if min(t.Prompt, t.Decode, t.Runs) < 1 || t.Prompt > r.Context()-t.Decode {
+	if min(t.Prompt, t.Decoded, t.Runs) < 1 || t.Prompt > r.Context()-t.Decoded {
 		return Rates{}, setting.Invalid("the prompt, the tokens to decode and the runs must each be 1 or more, and the first two must fit a context of %d", r.Context())
 	}
 	random, prompt := rand.New(rand.NewPCG(1, 2)), make([]int32, t.Prompt)
@@ -60,7 +65,7 @@ func (r *Runner) Measure(ctx context.Context, t Trial, now func() time.Time) (Ra
 	for range t.Runs {
 		r.Forget()
 		text, start := slices.Clone(prompt), now()
-		for decoded := range t.Decode + 1 {
+		for decoded := range t.Decoded + 1 {
 			best, err := r.Next(ctx, text, 1)
 			if err != nil {
 				return Rates{}, err
@@ -69,7 +74,7 @@ func (r *Runner) Measure(ctx context.Context, t Trial, now func() time.Time) (Ra
 				prefill, start = append(prefill, float64(t.Prompt)/now().Sub(start).Seconds()), now()
 			}
 		}
-		decode = append(decode, float64(t.Decode)/now().Sub(start).Seconds())
+		decode = append(decode, float64(t.Decoded)/now().Sub(start).Seconds())
 	}
 	slices.Sort(prefill)
 	slices.Sort(decode)
