@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx"
+	"github.com/syrinx/syrinx/internal/spoken"
 )
 
 const (
@@ -33,7 +34,7 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 		if err != nil {
 			return nil, err
 		}
-		usual = secondsOf(plan)
+		usual = secondsOf(plan) + pausesIn(task.Text)
 	}
 	for margin := 1.01; speech.Seconds() > task.Slot && (r.Duration == 0 || speech.Seconds() > task.Slot+frameSlack); margin *= 1.03 {
 		switch {
@@ -56,4 +57,20 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 	copy(samples, speech.Samples)
 	speech.Samples = samples
 	return speech, nil
+}
+
+func secondsOf(plan syrinx.Plan) (seconds float64) {
+	for _, chunk := range plan.Chunks {
+		seconds += chunk.Seconds
+	}
+	return seconds
+}
+
+// pausesIn returns the seconds of a text's pause tags, which a plan leaves out.
+func pausesIn(text string) (seconds float64) {
+	parts, _, _ := spoken.Parts(text, func(string) bool { return false }) // its faults are reported with the plan
+	for _, part := range parts {
+		seconds += part.Pause
+	}
+	return seconds
 }

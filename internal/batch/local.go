@@ -109,17 +109,10 @@ func (s speaker) prepare(ctx context.Context, task Task) (r syrinx.Request, seco
 		return r, 0, err
 	}
 	plan, err := r.Plan()
-	if seconds = secondsOf(plan); task.Slot > 0 && seconds > task.Slot && task.onlyClones() {
+	if seconds = secondsOf(plan) + pausesIn(task.Text); task.Slot > 0 && seconds > task.Slot && task.onlyClones() {
 		r.Duration = task.Slot // which saves speaking it once only to find it too long
 	}
 	return r, seconds, err
-}
-
-func secondsOf(plan syrinx.Plan) (seconds float64) {
-	for _, chunk := range plan.Chunks {
-		seconds += chunk.Seconds
-	}
-	return seconds
 }
 
 // deliver also ends the run when the device is lost, since every later task would fail with it.

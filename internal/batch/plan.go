@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -96,8 +97,10 @@ func (p *planner) adoptSettings() error {
 		return nil
 	}
 	p.settings.Lexicon = p.addData([]byte(r.Lexicon))
-	_, err := spoken.ParseLexicon(r.Lexicon)
-	return err
+	if _, err := spoken.ParseLexicon(r.Lexicon); err != nil {
+		return fmt.Errorf("cannot use the lexicon: %w", err)
+	}
+	return nil
 }
 
 func (p *planner) choiceOf(job jobs.Item) Choice {
@@ -133,7 +136,7 @@ func (p *planner) planItem(ctx context.Context, job jobs.Item, choice Choice) (*
 		return it, faultInSettings(request, err)
 	}
 	const cloneCost = 50 // against a preset's, for the same length
-	if it.estimate, it.cost = cmp.Or(it.task.Slot, secondsOf(plan)), secondsOf(plan); it.clones() {
+	if it.estimate, it.cost = cmp.Or(it.task.Slot, secondsOf(plan)+pausesIn(job.Text)), secondsOf(plan); it.clones() {
 		it.cost *= cloneCost
 	}
 	return it, nil
