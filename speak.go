@@ -30,12 +30,7 @@ func (p *performance) speak(ctx context.Context) (*Speech, error) {
 	}
 	whole := &Speech{}
 	err := p.perform(ctx, func(piece *Speech) error {
-		whole.SampleRate, whole.Seed = piece.SampleRate, piece.Seed
-		whole.Samples = append(whole.Samples, piece.Samples...)
-		whole.Chunks = append(whole.Chunks, piece.Chunks...)
-		whole.Words = append(whole.Words, piece.Words...)
-		whole.Mel = append(whole.Mel, piece.Mel...)
-		whole.Warnings = append(whole.Warnings, piece.Warnings...)
+		whole.add(piece)
 		return nil
 	})
 	if err != nil {

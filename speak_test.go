@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -121,12 +120,6 @@ func TestStreamYieldsWhatSpeakReturns(t *testing.T) {
 }
 
 func TestBookIsSpokenInFlatMemory(t *testing.T) {
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
 	r := Request{Text: strings.Repeat("Go. ", 600), Voice: presetVoice(t)}
 	chunks, bytes, early, late := 0, 0.0, 0.0, 0.0
 	for piece, err := range openTiny(t).Stream(t.Context(), r) {
@@ -134,9 +127,9 @@ func TestBookIsSpokenInFlatMemory(t *testing.T) {
 		bytes += 4 * float64(len(piece.Samples))
 		switch chunks++; chunks {
 		case 50:
-			early = heap()
+			early = heapBytes()
 		case 590:
-			late = heap()
+			late = heapBytes()
 		}
 	}
 	if chunks != 600 || late-early > bytes/50 {

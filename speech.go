@@ -31,6 +31,15 @@ type Word struct {
 	Start, End float64
 }
 
+func (s *Speech) add(piece *Speech) {
+	s.SampleRate, s.Seed = piece.SampleRate, piece.Seed
+	s.Samples = append(s.Samples, piece.Samples...)
+	s.Chunks = append(s.Chunks, piece.Chunks...)
+	s.Words = append(s.Words, piece.Words...)
+	s.Mel = append(s.Mel, piece.Mel...)
+	s.Warnings = append(s.Warnings, piece.Warnings...)
+}
+
 // Seconds returns the length of the speech.
 func (s *Speech) Seconds() float64 { return float64(len(s.Samples)) / float64(s.SampleRate) }
 

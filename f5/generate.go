@@ -87,17 +87,19 @@ func (m *Model) begin(ctx context.Context, times []float32, batch ...Request) er
 	if err := m.modulate(ctx, times); err != nil {
 		return err
 	}
+	if err := m.reserve(ctx, len(batch), slices.Max(m.lengths(batch)), batch[0].Sampler.Branches()); err != nil {
+		return err
+	}
+	return m.workspace.begin(ctx, m, batch...)
+}
+
+// lengths returns the rows that each chunk takes.
+func (m *Model) lengths(batch []Request) []int {
 	lengths := make([]int, len(batch))
 	for i, r := range batch {
 		lengths[i] = m.trunk.lead + len(r.Noise)/m.Bands()
 	}
-	if err := m.reserve(ctx, len(batch), slices.Max(lengths), batch[0].Sampler.Branches()); err != nil {
-		return err
-	}
-	if err := m.workspace.frames.SetLengths(lengths...); err != nil {
-		return err
-	}
-	return m.workspace.begin(ctx, m, batch)
+	return lengths
 }
 
 // frames reads each chunk's mel without its leading rows.

@@ -51,6 +51,32 @@ func TestEarlierChunksLeaveNoTrace(t *testing.T) {
 	}
 }
 
+func TestChunksOfABatchDoNotAffectEachOther(t *testing.T) {
+	backend := cpu.New(0)
+	t.Cleanup(backend.Close)
+	for name, m := range map[string]*Model{"DiT": loadTiny(t, backend), "UNetT": load(t, backend, backbones+"/E2TTS_Small/model.safetensors", configOf("v0"))} {
+		for _, guidance := range []float64{2, 0} {
+			batch := []Request{request(33, guidance), request(70, guidance), request(9, guidance), request(41, guidance)}
+			batch[1].Tokens, batch[2].Reference = []int32{9, 2, 6}, batch[2].Reference[200:]
+			batch[3].Regenerate = []bool{false, true, true, false, false}
+			mels, err := m.GenerateBatch(t.Context(), batch)
+			must(t, err)
+			for i, r := range batch {
+				solo, err := m.Generate(t.Context(), r)
+				must(t, err)
+				if !slices.Equal(mels[i], solo) {
+					t.Errorf("%s with guidance %g: chunk %d differs from its solo run", name, guidance, i)
+				}
+			}
+		}
+		for want, batch := range map[string][]Request{"same sampler": {request(9, 2), request(9, 3)}, "not 33": make([]Request, MaxBatch+1), "not 0": nil} {
+			if _, err := m.GenerateBatch(t.Context(), batch); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want an error with %q", err, want)
+			}
+		}
+	}
+}
+
 func TestBadRequestsAreRefused(t *testing.T) {
 	m := loadTiny(t, oracle.Backend{})
 	for want, spoil := range map[string]func(*Request){

@@ -95,7 +95,10 @@ func (w *workspace) release() {
 }
 
 // begin uploads a batch and does the work that all its steps share.
-func (w *workspace) begin(ctx context.Context, m *Model, batch []Request) error {
+func (w *workspace) begin(ctx context.Context, m *Model, batch ...Request) error {
+	if err := w.frames.SetLengths(m.lengths(batch)...); err != nil {
+		return err
+	}
 	var noise []float32
 	for _, r := range batch {
 		noise = append(noise, m.trunk.padded(r.Noise, m.Bands())...)

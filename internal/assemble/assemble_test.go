@@ -21,13 +21,30 @@ func TestSeams(t *testing.T) {
 		track := Track{Rate: rate}
 		first, _ := track.Add(chunk(100, 1000, 200, 0.5), Seam{}, seam)
 		second, start := track.Add(chunk(100, 1000, 200, 0.5), seam, Seam{})
-		all := slices.Concat(first, second, track.End(Seam{Pause, 2}))
+		all := slices.Concat(first, second, track.End(Seam{Abut, 2}))
 		at := int(math.Round(wantStart * rate))
 		if math.Abs(start-wantStart) > 0.002 || len(all) != at+3300 || all[at+99] != 0 || all[at+110] == 0 {
 			t.Errorf("after %v the second chunk starts at %g s, and there are %d samples", seam, start, len(all))
 		}
 		if end := track.Within(99); math.Abs(end-wantStart-1.3) > 0.002 {
 			t.Errorf("after %v the second chunk ends at %g s", seam, end)
+		}
+	}
+}
+
+func TestSeamCanBeChosenAfterItsChunk(t *testing.T) {
+	join := func(after, before Seam, quiet int) []float32 {
+		track := Track{Rate: rate}
+		first, _ := track.Add(chunk(100, 1000, quiet, 0.5), Seam{}, after)
+		second, _ := track.Add(chunk(100, 1000, quiet, 0.5), before, after)
+		return slices.Concat(first, second, track.End(before))
+	}
+	for _, seam := range []Seam{{}, {Gap, 0.5}, {Pause, 0.5}} {
+		for _, quiet := range []int{0, 200} {
+			late, known := join(Seam{Kind: Open}, seam, quiet), join(seam, seam, quiet)
+			if len(late) != len(known) || (quiet == 0 || seam.Kind != Pause) && !slices.Equal(late, known) {
+				t.Errorf("%v after %d samples of silence gives %d samples, which are not the %d that it would have", seam, quiet, len(late), len(known))
+			}
 		}
 	}
 }
