@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -30,30 +31,60 @@ func (s *speakCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err := s.adoptUpstream(c); err != nil {
 		return err
 	}
-	request, err := s.request(ctx, c)
+	request, err := s.settings()
 	if err != nil {
 		return err
 	}
-	// Planning finds faults before a model is loaded, but a book would take seconds to plan twice.
-	const shortText = 32 << 10
-	var plan syrinx.Plan
-	if s.DryRun || len(request.Text) <= shortText {
-		if plan, err = abandon.When(ctx, request.Plan); err != nil {
+	feed := s.followPipe(c, request)
+	if feed != nil && !feed.EndsSoon(ctx) {
+		// The default voice may be out of reach, and yet not needed by a text that names its own.
+		if err := s.castVoices(ctx, c, &request); err == nil {
+			return s.speakAsWritten(ctx, c, request, feed)
+		} else if s.namesVoice() {
 			return err
 		}
+	}
+	if feed != nil {
+		request.Text, err = feed.Whole(ctx)
+	} else {
+		request.Text, err = s.Input.text(ctx, c)
+	}
+	if err != nil {
+		return err
+	}
+	if err = s.castVoices(ctx, c, &request); err != nil {
+		return err
+	}
+	s.assumeLanguage(&request)
+	plan, err := s.plan(ctx, request)
+	if err != nil {
+		return err
 	}
 	if s.DryRun {
 		c.Warn(plan.Warnings)
 		return printPlan(c, plan, s.Output.JSON)
 	}
+	return s.deliver(ctx, c, func(report *speechReport) (iter.Seq2[*syrinx.Speech, error], error) {
+		return report.stream(ctx, c, request, plan), nil
+	})
+}
+
+// plan finds faults before a model is loaded. It passes over a book, which would take seconds to plan twice.
+func (s *speakCommand) plan(ctx context.Context, r syrinx.Request) (syrinx.Plan, error) {
+	const shortText = 32 << 10
+	if !s.DryRun && len(r.Text) > shortText {
+		return syrinx.Plan{}, nil
+	}
+	return abandon.When(ctx, r.Plan)
+}
+
+// deliver opens the outputs and the engine, and sends on the speech that begin starts.
+func (s *speakCommand) deliver(ctx context.Context, c *cli.Console, begin func(*speechReport) (iter.Seq2[*syrinx.Speech, error], error)) error {
 	d, err := s.Output.prepare(c, s.Subtitles, s.inputs()...)
 	defer d.discard()
 	if err != nil {
 		return err
 	}
-	// A clip that has yet to be transcribed may turn out slower, and need more chunks.
-	d.onePiece = len(plan.Chunks) == 1 && len(request.Voices) == 0 && (request.Voice.IsPreset() || request.Voice.Transcript() != "")
-
 	engine, err := syrinx.Open(ctx, s.Model.options(s.Device, c))
 	if err != nil {
 		return err
@@ -61,8 +92,11 @@ func (s *speakCommand) Run(ctx context.Context, c *cli.Console) error {
 	// It has only read files, so a failure to close them loses nothing.
 	defer func() { _ = engine.Close() }()
 	report := newSpeechReport(engine, d)
-	request.Progress = report.progress(c)
-	for piece, err := range engine.Stream(ctx, request) {
+	pieces, err := begin(report)
+	if err != nil {
+		return err
+	}
+	for piece, err := range pieces {
 		if err != nil {
 			return err
 		}
@@ -71,17 +105,11 @@ func (s *speakCommand) Run(ctx context.Context, c *cli.Console) error {
 			return err
 		}
 	}
-	if s.Output.JSON {
-		// A clip that has now been transcribed has its own pace.
-		if plan, err = abandon.When(ctx, request.Plan); err != nil {
-			return err
-		}
-		report.Chunks = reportChunks(plan)
-	}
 	return report.finish(ctx, c, s.Output.JSON)
 }
 
-func (s *speakCommand) request(ctx context.Context, c *cli.Console) (r syrinx.Request, err error) {
+// settings returns the request without its text and its voices.
+func (s *speakCommand) settings() (r syrinx.Request, err error) {
 	if r, err = s.Synthesis.request(); err != nil {
 		return r, err
 	}
@@ -96,19 +124,14 @@ func (s *speakCommand) request(ctx context.Context, c *cli.Console) (r syrinx.Re
 	if err != nil {
 		return r, err
 	}
-	if r.Lexicon, err = s.Input.lexicon(); err != nil {
-		return r, err
-	}
-	if r.Text, err = s.Input.text(ctx, c); err != nil {
-		return r, err
-	}
-	if err = s.castVoices(ctx, c, &r); err != nil {
-		return r, err
-	}
+	r.Lexicon, err = s.Input.lexicon()
+	return r, err
+}
+
+func (s *speakCommand) assumeLanguage(r *syrinx.Request) {
 	if r.Language == "" && !r.Compat && !r.Voice.IsPreset() && !slices.ContainsFunc(slices.Collect(maps.Values(r.Voices)), (*syrinx.Voice).IsPreset) {
 		r.Language = catalog.SoleLanguage(s.Model.Model)
 	}
-	return r, nil
 }
 
 func (s *speakCommand) inputs() []string {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -22,7 +23,7 @@ type speechReport struct {
 	Precision  string  `json:"precision"`
 	Seconds    float64 `json:"seconds"`
 	SampleRate int     `json:"sample_rate"`
-	// Elapsed is the seconds spent on synthesis, without loading.
+	// Elapsed is the seconds spent on synthesis, without loading or waiting for text.
 	Elapsed        float64       `json:"elapsed"`
 	RealTimeFactor float64       `json:"real_time_factor"`
 	Seed           uint64        `json:"seed"`
@@ -39,20 +40,40 @@ func newSpeechReport(engine *syrinx.Engine, d *delivery) *speechReport {
 	return &speechReport{Output: d.path, Device: engine.Device(), Chunks: []chunkReport{}, Warnings: []string{}, engine: engine, delivery: d}
 }
 
+// stream speaks a text that is all there.
+func (r *speechReport) stream(ctx context.Context, c *cli.Console, request syrinx.Request, plan syrinx.Plan) iter.Seq2[*syrinx.Speech, error] {
+	// A clip that has yet to be transcribed may turn out slower, and need more chunks.
+	r.delivery.onePiece = len(plan.Chunks) == 1 && len(request.Voices) == 0 && (request.Voice.IsPreset() || request.Voice.Transcript() != "")
+	request.Progress = r.progress(c)
+	return r.engine.Stream(ctx, request)
+}
+
 // progress names the device as work starts, so that a refused text gets its error and nothing else.
 func (r *speechReport) progress(c *cli.Console) func(done float64) {
 	return func(done float64) {
-		if r.started.IsZero() {
-			r.started = time.Now()
-			c.Say("speaking on " + r.Device)
-		}
+		r.start(c)
 		c.Meter.Show("speaking", done)
+	}
+}
+
+func (r *speechReport) start(c *cli.Console) {
+	if r.started.IsZero() {
+		r.started = time.Now()
+		c.Say("speaking on " + r.Device)
+	}
+}
+
+// leaveOut keeps a wait from counting as synthesis.
+func (r *speechReport) leaveOut(wait time.Duration) {
+	if !r.started.IsZero() {
+		r.started = r.started.Add(wait)
 	}
 }
 
 func (r *speechReport) add(c *cli.Console, piece *syrinx.Speech) {
 	r.Elapsed = time.Since(r.started).Seconds()
 	r.samples, r.SampleRate, r.Seed = r.samples+len(piece.Samples), piece.SampleRate, piece.Seed
+	r.Chunks = append(r.Chunks, reportChunks(piece.Chunks)...)
 	for _, warning := range piece.Warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
@@ -82,9 +103,9 @@ func (r *speechReport) finish(ctx context.Context, c *cli.Console, asJSON bool) 
 	return nil
 }
 
-func reportChunks(plan syrinx.Plan) []chunkReport {
-	chunks := make([]chunkReport, len(plan.Chunks))
-	for i, chunk := range plan.Chunks {
+func reportChunks(planned []syrinx.Chunk) []chunkReport {
+	chunks := make([]chunkReport, len(planned))
+	for i, chunk := range planned {
 		chunks[i] = chunkReport{chunk.Text, chunk.Voice, chunk.Seconds}
 	}
 	return chunks
@@ -92,7 +113,7 @@ func reportChunks(plan syrinx.Plan) []chunkReport {
 
 func printPlan(c *cli.Console, plan syrinx.Plan, asJSON bool) error {
 	if asJSON {
-		return c.PrintJSON(map[string]any{"chunks": reportChunks(plan)})
+		return c.PrintJSON(map[string]any{"chunks": reportChunks(plan.Chunks)})
 	}
 	for _, chunk := range plan.Chunks {
 		if err := c.PrintLine(fmt.Sprintf("%6.2f s  %s  %s", chunk.Seconds, chunk.Voice, chunk.Text)); err != nil {

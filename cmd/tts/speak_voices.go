@@ -23,10 +23,8 @@ func (s *speakCommand) castVoices(ctx context.Context, c *cli.Console, r *syrinx
 		return err
 	}
 	r.Voices = map[string]*syrinx.Voice{}
-	for _, name := range tags {
-		if r.Voices[name], err = s.openVoice(ctx, c, name, ""); err != nil {
-			return err
-		}
+	if err := s.openTagged(ctx, c, tags, r.Voices); err != nil {
+		return err
 	}
 	switch in := s.Input; {
 	case in.Ref != nil:
@@ -40,6 +38,18 @@ func (s *speakCommand) castVoices(ctx context.Context, c *cli.Console, r *syrinx
 	}
 	return err
 }
+
+// openTagged adds the voices that are not there yet.
+func (s *speakCommand) openTagged(ctx context.Context, c *cli.Console, tags []string, voices map[string]*syrinx.Voice) (err error) {
+	for _, name := range tags {
+		if voices[name] == nil && err == nil {
+			voices[name], err = s.openVoice(ctx, c, name, "")
+		}
+	}
+	return err
+}
+
+func (s *speakCommand) namesVoice() bool { return s.Input.Ref != nil || s.Input.Voice != nil }
 
 func (s *speakCommand) isCloned(name string) bool {
 	_, configured := s.configured[name]
