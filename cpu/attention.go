@@ -65,13 +65,7 @@ func (b *Backend) attendHead(w *worker, s *graph.Step, op graph.Attention, t til
 		return queryPanel{p, p[size*width:], p[2*size*width:], p[(2*size+1)*width:]}
 	}
 
-	// Multiplying by a diagonal scales and transposes the queries, and waits on
-	// memory less than a loop of moves would.
-	diagonal := scores[:width*width]
-	clear(diagonal)
-	for lane := range width {
-		diagonal[lane*width+lane] = float32(math.Log2E / math.Sqrt(float64(size)))
-	}
+	diagonal := b.diagonal(scores, float32(math.Log2E/math.Sqrt(float64(size))))
 	clear(state)
 	for index := range panels {
 		p, queries := panel(index), at(q, t.item, t.row+index*width)[head*size:]
@@ -94,7 +88,7 @@ func (b *Backend) attendHead(w *worker, s *graph.Step, op graph.Attention, t til
 			b.gemm(scores, width, at(k, t.item, first)[keyColumn:], k.RowStride, 1, p.queries, keys, size, false)
 			terms := band{s.In[3:], width, start - first, keys}
 			b.addKeyTerms(w, terms, scores, p.queries)
-			capAndMask(scores[:keys*width], op, width, start-first)
+			b.capAndMask(scores[:keys*width], op, start-first)
 			b.softmax(scores, keys, p.peaks, p.totals, p.weighted, size)
 			b.gemm(p.weighted, width, at(v, t.item, first)[keyColumn:], 1, v.RowStride, scores, size, keys, true)
 			b.addValueTerms(w, terms, p.weighted, scores)
@@ -110,23 +104,25 @@ func (b *Backend) attendHead(w *worker, s *graph.Step, op graph.Attention, t til
 	}
 }
 
-func capScores(scores []float32, op graph.Attention) {
-	if op.Softcap > 0 {
-		limit := float64(op.Softcap) * math.Log2E
-		for i, score := range scores {
-			scores[i] = float32(limit * math.Tanh(float64(score)/limit))
-		}
+// capScores may run on to the end of the last vector.
+func (b *Backend) capScores(scores []float32, op graph.Attention) {
+	if limit := op.Softcap * math.Log2E; limit > 0 {
+		b.softcap(scores, 0, 1, len(scores), limit, 1/limit)
 	}
 }
 
-// capAndMask adjusts a block of scores, [keys × width] in base 2, whose first
+// capAndMask adjusts a block of scores, [keys × panel] in base 2, whose first
 // query has the given position among its keys.
-func capAndMask(scores []float32, op graph.Attention, width, position int) {
-	capScores(scores, op)
+func (b *Backend) capAndMask(scores []float32, op graph.Attention, position int) {
+	b.capScores(scores, op)
+	hide(scores, op, b.panel, position, float32(math.Inf(-1)))
+}
+
+func hide(scores []float32, op graph.Attention, width, position int, hidden float32) {
 	if !op.Causal && op.Window <= 0 {
 		return
 	}
-	keys, hidden := len(scores)/width, float32(math.Inf(-1))
+	keys := len(scores) / width
 	for lane := range width {
 		first, end := op.Visible(position+lane, keys)
 		for key := range min(first, keys) {

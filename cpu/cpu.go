@@ -24,7 +24,8 @@ type Backend struct {
 	pool      *pool
 	quantized []float32 // scratch for the inputs of integer products
 	partial   []float32 // for attention from few queries
-	normed    []float32 // and for the inputs of a product that normalises them
+	normed    []float32 // for the inputs of a product that normalises them
+	packed    []float32 // and for a tensor that a product takes for its matrix
 
 	record               func(graph.Timing)
 	liveBytes, peakBytes int
@@ -114,7 +115,7 @@ func (b *Backend) run(s *graph.Step) error {
 	case graph.Extrapolate:
 		b.byRows(s, extrapolateRows)
 	default:
-		return fmt.Errorf("the CPU back end has no kernel for %T", op)
+		return b.runOnTensors(s)
 	}
 	return nil
 }

@@ -55,6 +55,24 @@ type kernels struct {
 	peakFloat func(rounds int) int
 
 	integerKernels
+	trainingKernels
+}
+
+// trainingKernels are those that gradients, losses and the optimiser add.
+type trainingKernels struct {
+	// These multiply x by an activation's derivative at y.
+	siluSlope, geluSlope, geluTanhSlope, mishSlope binaryKernel
+	sigmoidSlope, tanhSlope, squaredReLUSlope      binaryKernel
+	// softcap sets x to limit·tanh(x·inverse).
+	softcap func(x []float32, xRow, rows, columns int, limit, inverse float32)
+
+	// These set x to keep·x plus a share of y, of y², or of y/(√z + ε).
+	blend, blendSquares func(x []float32, xRow int, y []float32, yRow, rows, columns int, keep, share float32)
+	descend             func(x []float32, xRow int, y []float32, yRow int, z []float32, zRow, rows, columns int, keep, share, epsilon float32)
+
+	// These take whole vectors. exponentials sets dst to e to the power of x − centre, and sums that.
+	largest      func(x []float32, count int) float32
+	exponentials func(dst, x []float32, count int, centre float32) float32
 }
 
 // integerKernels multiply by quantised weights, in integers.

@@ -1847,6 +1847,726 @@ output:
 	VZEROUPPER
 	RET
 
+// func sigmoidSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VMULPS      cbfb8aa3b<>+0(SB), Y1, Y1
+	VMOVUPS     cc2c80000<>+0(SB), Y2
+	VMOVUPS     c42c80000<>+0(SB), Y3
+	VMAXPS      Y1, Y2, Y2
+	VMINPS      Y2, Y3, Y2
+	VROUNDPS    $0x08, Y2, Y1
+	VSUBPS      Y1, Y2, Y2
+	VMOVUPS     c39218489<>+0(SB), Y3
+	VFMADD213PS c3aaec3ff<>+0(SB), Y2, Y3
+	VFMADD213PS c3c1d955b<>+0(SB), Y2, Y3
+	VFMADD213PS c3d635847<>+0(SB), Y2, Y3
+	VFMADD213PS c3e75fdf0<>+0(SB), Y2, Y3
+	VFMADD213PS c3f317218<>+0(SB), Y2, Y3
+	VFMADD213PS c3f800000<>+0(SB), Y2, Y3
+	VCVTPS2DQ   Y1, Y1
+	VPADDD      c0000007f<>+0(SB), Y1, Y1
+	VPSLLD      $0x17, Y1, Y1
+	VMULPS      Y1, Y3, Y3
+	VADDPS      c3f800000<>+0(SB), Y3, Y1
+	VMOVUPS     c3f800000<>+0(SB), Y2
+	VDIVPS      Y1, Y2, Y1
+	VMULPS      Y1, Y3, Y2
+	VMULPS      Y1, Y2, Y1
+	VMULPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func tanhSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VMULPS      cc038aa3b<>+0(SB), Y1, Y1
+	VMOVUPS     cc2c80000<>+0(SB), Y2
+	VMOVUPS     c42c80000<>+0(SB), Y3
+	VMAXPS      Y1, Y2, Y2
+	VMINPS      Y2, Y3, Y2
+	VROUNDPS    $0x08, Y2, Y1
+	VSUBPS      Y1, Y2, Y2
+	VMOVUPS     c39218489<>+0(SB), Y3
+	VFMADD213PS c3aaec3ff<>+0(SB), Y2, Y3
+	VFMADD213PS c3c1d955b<>+0(SB), Y2, Y3
+	VFMADD213PS c3d635847<>+0(SB), Y2, Y3
+	VFMADD213PS c3e75fdf0<>+0(SB), Y2, Y3
+	VFMADD213PS c3f317218<>+0(SB), Y2, Y3
+	VFMADD213PS c3f800000<>+0(SB), Y2, Y3
+	VCVTPS2DQ   Y1, Y1
+	VPADDD      c0000007f<>+0(SB), Y1, Y1
+	VPSLLD      $0x17, Y1, Y1
+	VMULPS      Y1, Y3, Y3
+	VADDPS      c3f800000<>+0(SB), Y3, Y1
+	VMOVUPS     c3f800000<>+0(SB), Y2
+	VDIVPS      Y1, Y2, Y1
+	VMULPS      Y1, Y3, Y2
+	VMULPS      Y1, Y2, Y1
+	VMULPS      c40800000<>+0(SB), Y1, Y1
+	VMULPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+DATA c40800000<>+0(SB)/8, $0x4080000040800000
+DATA c40800000<>+8(SB)/8, $0x4080000040800000
+DATA c40800000<>+16(SB)/8, $0x4080000040800000
+DATA c40800000<>+24(SB)/8, $0x4080000040800000
+DATA c40800000<>+32(SB)/8, $0x4080000040800000
+DATA c40800000<>+40(SB)/8, $0x4080000040800000
+DATA c40800000<>+48(SB)/8, $0x4080000040800000
+DATA c40800000<>+56(SB)/8, $0x4080000040800000
+GLOBL c40800000<>(SB), RODATA|NOPTR, $64
+
+// func siluSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·siluSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VMULPS      cbfb8aa3b<>+0(SB), Y1, Y2
+	VMOVUPS     cc2c80000<>+0(SB), Y3
+	VMOVUPS     c42c80000<>+0(SB), Y4
+	VMAXPS      Y2, Y3, Y3
+	VMINPS      Y3, Y4, Y3
+	VROUNDPS    $0x08, Y3, Y2
+	VSUBPS      Y2, Y3, Y3
+	VMOVUPS     c39218489<>+0(SB), Y4
+	VFMADD213PS c3aaec3ff<>+0(SB), Y3, Y4
+	VFMADD213PS c3c1d955b<>+0(SB), Y3, Y4
+	VFMADD213PS c3d635847<>+0(SB), Y3, Y4
+	VFMADD213PS c3e75fdf0<>+0(SB), Y3, Y4
+	VFMADD213PS c3f317218<>+0(SB), Y3, Y4
+	VFMADD213PS c3f800000<>+0(SB), Y3, Y4
+	VCVTPS2DQ   Y2, Y2
+	VPADDD      c0000007f<>+0(SB), Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VMULPS      Y2, Y4, Y4
+	VADDPS      c3f800000<>+0(SB), Y4, Y2
+	VMOVUPS     c3f800000<>+0(SB), Y3
+	VDIVPS      Y2, Y3, Y2
+	VMULPS      Y2, Y4, Y3
+	VMULPS      Y2, Y3, Y3
+	VFMADD231PS Y1, Y3, Y2
+	VMULPS      Y2, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func geluTanhSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·geluTanhSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     cbdd2d3e8<>+0(SB), Y3
+	VFMADD213PS cc0135761<>+0(SB), Y2, Y3
+	VMULPS      Y1, Y3, Y3
+	VMOVUPS     cc2c80000<>+0(SB), Y4
+	VMOVUPS     c42c80000<>+0(SB), Y5
+	VMAXPS      Y3, Y4, Y4
+	VMINPS      Y4, Y5, Y4
+	VROUNDPS    $0x08, Y4, Y3
+	VSUBPS      Y3, Y4, Y4
+	VMOVUPS     c39218489<>+0(SB), Y5
+	VFMADD213PS c3aaec3ff<>+0(SB), Y4, Y5
+	VFMADD213PS c3c1d955b<>+0(SB), Y4, Y5
+	VFMADD213PS c3d635847<>+0(SB), Y4, Y5
+	VFMADD213PS c3e75fdf0<>+0(SB), Y4, Y5
+	VFMADD213PS c3f317218<>+0(SB), Y4, Y5
+	VFMADD213PS c3f800000<>+0(SB), Y4, Y5
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      c0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y5, Y5
+	VADDPS      c3f800000<>+0(SB), Y5, Y3
+	VMOVUPS     c3f800000<>+0(SB), Y4
+	VDIVPS      Y3, Y4, Y3
+	VMULPS      Y3, Y5, Y4
+	VMULPS      Y3, Y4, Y4
+	VMOVUPS     c3e5b33b6<>+0(SB), Y5
+	VFMADD213PS c3fcc422a<>+0(SB), Y2, Y5
+	VMULPS      Y1, Y5, Y1
+	VFMADD231PS Y1, Y4, Y3
+	VMULPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+DATA c3e5b33b6<>+0(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+8(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+16(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+24(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+32(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+40(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+48(SB)/8, $0x3e5b33b63e5b33b6
+DATA c3e5b33b6<>+56(SB)/8, $0x3e5b33b63e5b33b6
+GLOBL c3e5b33b6<>(SB), RODATA|NOPTR, $64
+
+DATA c3fcc422a<>+0(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+8(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+16(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+24(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+32(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+40(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+48(SB)/8, $0x3fcc422a3fcc422a
+DATA c3fcc422a<>+56(SB)/8, $0x3fcc422a3fcc422a
+GLOBL c3fcc422a<>(SB), RODATA|NOPTR, $64
+
+// func geluSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·geluSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VANDPS      c7fffffff<>+0(SB), Y1, Y2
+	VMOVUPS     c3f800000<>+0(SB), Y3
+	VMOVUPS     c3e6d3388<>+0(SB), Y4
+	VFMADD213PS c3f800000<>+0(SB), Y2, Y4
+	VDIVPS      Y4, Y3, Y3
+	VMOVUPS     c3f07dc22<>+0(SB), Y4
+	VFMADD213PS cbf3a00e3<>+0(SB), Y3, Y4
+	VFMADD213PS c3f35f0e3<>+0(SB), Y3, Y4
+	VFMADD213PS cbe11a98e<>+0(SB), Y3, Y4
+	VFMADD213PS c3e027906<>+0(SB), Y3, Y4
+	VMULPS      Y3, Y4, Y4
+	VMULPS      Y1, Y1, Y3
+	VMULPS      cbf38aa3b<>+0(SB), Y3, Y3
+	VMOVUPS     cc2c80000<>+0(SB), Y5
+	VMOVUPS     c42c80000<>+0(SB), Y6
+	VMAXPS      Y3, Y5, Y5
+	VMINPS      Y5, Y6, Y5
+	VROUNDPS    $0x08, Y5, Y3
+	VSUBPS      Y3, Y5, Y5
+	VMOVUPS     c39218489<>+0(SB), Y6
+	VFMADD213PS c3aaec3ff<>+0(SB), Y5, Y6
+	VFMADD213PS c3c1d955b<>+0(SB), Y5, Y6
+	VFMADD213PS c3d635847<>+0(SB), Y5, Y6
+	VFMADD213PS c3e75fdf0<>+0(SB), Y5, Y6
+	VFMADD213PS c3f317218<>+0(SB), Y5, Y6
+	VFMADD213PS c3f800000<>+0(SB), Y5, Y6
+	VCVTPS2DQ   Y3, Y3
+	VPADDD      c0000007f<>+0(SB), Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VMULPS      Y3, Y6, Y6
+	VMULPS      Y6, Y4, Y4
+	VMOVUPS     c3f000000<>+0(SB), Y3
+	VSUBPS      Y4, Y3, Y3
+	VXORPS      Y1, Y2, Y2
+	VXORPS      Y2, Y3, Y3
+	VADDPS      c3f000000<>+0(SB), Y3, Y3
+	VMULPS      c3ecc422a<>+0(SB), Y1, Y1
+	VFMADD231PS Y1, Y6, Y3
+	VMULPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+DATA c3f000000<>+0(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+8(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+16(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+24(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+32(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+40(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+48(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+56(SB)/8, $0x3f0000003f000000
+GLOBL c3f000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3ecc422a<>+0(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+8(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+16(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+24(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+32(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+40(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+48(SB)/8, $0x3ecc422a3ecc422a
+DATA c3ecc422a<>+56(SB)/8, $0x3ecc422a3ecc422a
+GLOBL c3ecc422a<>(SB), RODATA|NOPTR, $64
+
+// func mishSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·mishSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y0
+	VMOVUPS     (DX)(R8*1), Y1
+	VMOVUPS     c41a00000<>+0(SB), Y2
+	VMINPS      Y1, Y2, Y1
+	VMULPS      c3fb8aa3b<>+0(SB), Y1, Y2
+	VMOVUPS     cc2c80000<>+0(SB), Y3
+	VMOVUPS     c42c80000<>+0(SB), Y4
+	VMAXPS      Y2, Y3, Y3
+	VMINPS      Y3, Y4, Y3
+	VROUNDPS    $0x08, Y3, Y2
+	VSUBPS      Y2, Y3, Y3
+	VMOVUPS     c39218489<>+0(SB), Y4
+	VFMADD213PS c3aaec3ff<>+0(SB), Y3, Y4
+	VFMADD213PS c3c1d955b<>+0(SB), Y3, Y4
+	VFMADD213PS c3d635847<>+0(SB), Y3, Y4
+	VFMADD213PS c3e75fdf0<>+0(SB), Y3, Y4
+	VFMADD213PS c3f317218<>+0(SB), Y3, Y4
+	VFMADD213PS c3f800000<>+0(SB), Y3, Y4
+	VCVTPS2DQ   Y2, Y2
+	VPADDD      c0000007f<>+0(SB), Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VMULPS      Y2, Y4, Y4
+	VMOVUPS     c3f800000<>+0(SB), Y2
+	VFMADD213PS c40000000<>+0(SB), Y4, Y2
+	VMULPS      Y4, Y2, Y2
+	VMOVUPS     c3f800000<>+0(SB), Y3
+	VFMADD213PS c40000000<>+0(SB), Y2, Y3
+	VMOVUPS     c3f800000<>+0(SB), Y5
+	VDIVPS      Y3, Y5, Y3
+	VMOVUPS     c40800000<>+0(SB), Y5
+	VFMADD213PS c40800000<>+0(SB), Y4, Y5
+	VMULPS      Y4, Y5, Y4
+	VMULPS      Y3, Y4, Y4
+	VFMADD231PS Y1, Y4, Y2
+	VMULPS      Y3, Y2, Y1
+	VMULPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func squaredReLUSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX
+TEXT ·squaredReLUSlopeAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS (AX)(R8*1), Y0
+	VMOVUPS (DX)(R8*1), Y1
+	VXORPS  Y2, Y2, Y2
+	VMAXPS  Y1, Y2, Y1
+	VADDPS  Y1, Y1, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, SI
+	JLT     vector
+	ADDQ    CX, AX
+	ADDQ    BX, DX
+	DECQ    DI
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func softcapAVX2(x []float32, xRow int, rows int, columns int, limit float32, inverse float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·softcapAVX2(SB), NOSPLIT, $0-56
+	MOVSS        limit+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        inverse+52(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         columns+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rows+32(FP), BX
+
+row:
+	XORQ SI, SI
+
+vector:
+	VMOVUPS     (AX)(SI*1), Y2
+	VMULPS      Y1, Y2, Y2
+	VMULPS      c4038aa3b<>+0(SB), Y2, Y2
+	VMOVUPS     cc2c80000<>+0(SB), Y3
+	VMOVUPS     c42c80000<>+0(SB), Y4
+	VMAXPS      Y2, Y3, Y3
+	VMINPS      Y3, Y4, Y3
+	VROUNDPS    $0x08, Y3, Y2
+	VSUBPS      Y2, Y3, Y3
+	VMOVUPS     c3f800000<>+0(SB), Y4
+	VCVTPS2DQ   Y2, Y2
+	VPADDD      c0000007f<>+0(SB), Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VMULPS      Y2, Y4, Y4
+	VSUBPS      c3f800000<>+0(SB), Y4, Y2
+	VMOVUPS     c377fe5fe<>+0(SB), Y5
+	VFMADD213PS c39218489<>+0(SB), Y3, Y5
+	VFMADD213PS c3aaec3ff<>+0(SB), Y3, Y5
+	VFMADD213PS c3c1d955b<>+0(SB), Y3, Y5
+	VFMADD213PS c3d635847<>+0(SB), Y3, Y5
+	VFMADD213PS c3e75fdf0<>+0(SB), Y3, Y5
+	VFMADD213PS c3f317218<>+0(SB), Y3, Y5
+	VMULPS      Y3, Y5, Y3
+	VFMADD231PS Y3, Y4, Y2
+	VMOVUPS     c3f800000<>+0(SB), Y3
+	VFMADD213PS c40000000<>+0(SB), Y2, Y3
+	VDIVPS      Y3, Y2, Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     Y2, (AX)(SI*1)
+	ADDQ        $0x20, SI
+	CMPQ        SI, DX
+	JLT         vector
+	ADDQ        CX, AX
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
+DATA c4038aa3b<>+0(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+8(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+16(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+24(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+32(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+40(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+48(SB)/8, $0x4038aa3b4038aa3b
+DATA c4038aa3b<>+56(SB)/8, $0x4038aa3b4038aa3b
+GLOBL c4038aa3b<>(SB), RODATA|NOPTR, $64
+
+DATA c377fe5fe<>+0(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+8(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+16(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+24(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+32(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+40(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+48(SB)/8, $0x377fe5fe377fe5fe
+DATA c377fe5fe<>+56(SB)/8, $0x377fe5fe377fe5fe
+GLOBL c377fe5fe<>(SB), RODATA|NOPTR, $64
+
+// func blendAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·blendAVX2(SB), NOSPLIT, $0-88
+	MOVSS        keep+80(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        share+84(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         columns+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     (DX)(R8*1), Y3
+	VFMADD231PS Y3, Y1, Y2
+	VADDPS      c0d800000<>+0(SB), Y2, Y2
+	VSUBPS      c0d800000<>+0(SB), Y2, Y2
+	VMOVUPS     Y2, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+DATA c0d800000<>+0(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+8(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+16(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+24(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+32(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+40(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+48(SB)/8, $0x0d8000000d800000
+DATA c0d800000<>+56(SB)/8, $0x0d8000000d800000
+GLOBL c0d800000<>(SB), RODATA|NOPTR, $64
+
+// func blendSquaresAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·blendSquaresAVX2(SB), NOSPLIT, $0-88
+	MOVSS        keep+80(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        share+84(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         columns+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     (DX)(R8*1), Y3
+	VMULPS      (DX)(R8*1), Y3, Y3
+	VFMADD231PS Y3, Y1, Y2
+	VADDPS      c0d800000<>+0(SB), Y2, Y2
+	VSUBPS      c0d800000<>+0(SB), Y2, Y2
+	VMOVUPS     Y2, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func descendAVX2(x []float32, xRow int, y []float32, yRow int, z []float32, zRow int, rows int, columns int, keep float32, share float32, epsilon float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·descendAVX2(SB), NOSPLIT, $0-124
+	MOVSS        keep+112(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        share+116(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        epsilon+120(FP), X2
+	VBROADCASTSS X2, Y2
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         z_base+64(FP), SI
+	MOVQ         zRow+88(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         columns+104(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         rows+96(FP), R9
+
+row:
+	XORQ R10, R10
+
+vector:
+	VMOVUPS     (AX)(R10*1), Y3
+	VSQRTPS     (SI)(R10*1), Y4
+	VADDPS      Y2, Y4, Y4
+	VMOVUPS     (DX)(R10*1), Y5
+	VDIVPS      Y4, Y5, Y4
+	VMULPS      Y0, Y3, Y3
+	VFMADD231PS Y4, Y1, Y3
+	VMOVUPS     Y3, (AX)(R10*1)
+	ADDQ        $0x20, R10
+	CMPQ        R10, R8
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	DECQ        R9
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func largestAVX2(x []float32, count int) (peak float32)
+// Requires: AVX, SSE
+TEXT ·largestAVX2(SB), NOSPLIT, $0-36
+	MOVQ    x_base+0(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    count+24(FP), CX
+	SHLQ    $0x02, CX
+	XORQ    DX, DX
+
+vector:
+	VMAXPS       (AX)(DX*1), Y0, Y0
+	ADDQ         $0x20, DX
+	CMPQ         DX, CX
+	JLT          vector
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VMAXPS       X0, X1, X1
+	MOVSS        X1, peak+32(FP)
+	VZEROUPPER
+	RET
+
+// func exponentialsAVX2(dst []float32, x []float32, count int, centre float32) (sum float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·exponentialsAVX2(SB), NOSPLIT, $0-68
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVSS        centre+56(FP), X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         count+48(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         BX, BX
+
+vector:
+	VMOVUPS      (CX)(BX*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       c3fb8aa3b<>+0(SB), Y2, Y2
+	VMOVUPS      cc2c80000<>+0(SB), Y3
+	VMOVUPS      c42c80000<>+0(SB), Y4
+	VMAXPS       Y2, Y3, Y3
+	VMINPS       Y3, Y4, Y3
+	VROUNDPS     $0x08, Y3, Y2
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      c39218489<>+0(SB), Y4
+	VFMADD213PS  c3aaec3ff<>+0(SB), Y3, Y4
+	VFMADD213PS  c3c1d955b<>+0(SB), Y3, Y4
+	VFMADD213PS  c3d635847<>+0(SB), Y3, Y4
+	VFMADD213PS  c3e75fdf0<>+0(SB), Y3, Y4
+	VFMADD213PS  c3f317218<>+0(SB), Y3, Y4
+	VFMADD213PS  c3f800000<>+0(SB), Y3, Y4
+	VCVTPS2DQ    Y2, Y2
+	VPADDD       c0000007f<>+0(SB), Y2, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y4, Y4
+	VMOVUPS      Y4, (AX)(BX*1)
+	VADDPS       Y4, Y1, Y1
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JLT          vector
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	MOVSS        X0, sum+64(FP)
+	VZEROUPPER
+	RET
+
 // func gemmAVX512(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, rows int, depth int, accumulate bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gemmAVX512(SB), NOSPLIT, $0-113
@@ -4997,6 +5717,626 @@ output:
 	ADDQ         R10, DX
 	DECQ         R9
 	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sigmoidSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512F
+TEXT ·sigmoidSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VMULPS      cbfb8aa3b<>+0(SB), Z1, Z1
+	VMOVUPS     cc2c80000<>+0(SB), Z2
+	VMOVUPS     c42c80000<>+0(SB), Z3
+	VMAXPS      Z1, Z2, Z2
+	VMINPS      Z2, Z3, Z2
+	VRNDSCALEPS $0x08, Z2, Z1
+	VSUBPS      Z1, Z2, Z2
+	VMOVUPS     c39218489<>+0(SB), Z3
+	VFMADD213PS c3aaec3ff<>+0(SB), Z2, Z3
+	VFMADD213PS c3c1d955b<>+0(SB), Z2, Z3
+	VFMADD213PS c3d635847<>+0(SB), Z2, Z3
+	VFMADD213PS c3e75fdf0<>+0(SB), Z2, Z3
+	VFMADD213PS c3f317218<>+0(SB), Z2, Z3
+	VFMADD213PS c3f800000<>+0(SB), Z2, Z3
+	VSCALEFPS   Z1, Z3, Z3
+	VADDPS      c3f800000<>+0(SB), Z3, Z1
+	VMOVUPS     c3f800000<>+0(SB), Z2
+	VDIVPS      Z1, Z2, Z1
+	VMULPS      Z1, Z3, Z2
+	VMULPS      Z1, Z2, Z1
+	VMULPS      Z1, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func tanhSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512F
+TEXT ·tanhSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VMULPS      cc038aa3b<>+0(SB), Z1, Z1
+	VMOVUPS     cc2c80000<>+0(SB), Z2
+	VMOVUPS     c42c80000<>+0(SB), Z3
+	VMAXPS      Z1, Z2, Z2
+	VMINPS      Z2, Z3, Z2
+	VRNDSCALEPS $0x08, Z2, Z1
+	VSUBPS      Z1, Z2, Z2
+	VMOVUPS     c39218489<>+0(SB), Z3
+	VFMADD213PS c3aaec3ff<>+0(SB), Z2, Z3
+	VFMADD213PS c3c1d955b<>+0(SB), Z2, Z3
+	VFMADD213PS c3d635847<>+0(SB), Z2, Z3
+	VFMADD213PS c3e75fdf0<>+0(SB), Z2, Z3
+	VFMADD213PS c3f317218<>+0(SB), Z2, Z3
+	VFMADD213PS c3f800000<>+0(SB), Z2, Z3
+	VSCALEFPS   Z1, Z3, Z3
+	VADDPS      c3f800000<>+0(SB), Z3, Z1
+	VMOVUPS     c3f800000<>+0(SB), Z2
+	VDIVPS      Z1, Z2, Z1
+	VMULPS      Z1, Z3, Z2
+	VMULPS      Z1, Z2, Z1
+	VMULPS      c40800000<>+0(SB), Z1, Z1
+	VMULPS      Z1, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func siluSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512F
+TEXT ·siluSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VMULPS      cbfb8aa3b<>+0(SB), Z1, Z2
+	VMOVUPS     cc2c80000<>+0(SB), Z3
+	VMOVUPS     c42c80000<>+0(SB), Z4
+	VMAXPS      Z2, Z3, Z3
+	VMINPS      Z3, Z4, Z3
+	VRNDSCALEPS $0x08, Z3, Z2
+	VSUBPS      Z2, Z3, Z3
+	VMOVUPS     c39218489<>+0(SB), Z4
+	VFMADD213PS c3aaec3ff<>+0(SB), Z3, Z4
+	VFMADD213PS c3c1d955b<>+0(SB), Z3, Z4
+	VFMADD213PS c3d635847<>+0(SB), Z3, Z4
+	VFMADD213PS c3e75fdf0<>+0(SB), Z3, Z4
+	VFMADD213PS c3f317218<>+0(SB), Z3, Z4
+	VFMADD213PS c3f800000<>+0(SB), Z3, Z4
+	VSCALEFPS   Z2, Z4, Z4
+	VADDPS      c3f800000<>+0(SB), Z4, Z2
+	VMOVUPS     c3f800000<>+0(SB), Z3
+	VDIVPS      Z2, Z3, Z2
+	VMULPS      Z2, Z4, Z3
+	VMULPS      Z2, Z3, Z3
+	VFMADD231PS Z1, Z3, Z2
+	VMULPS      Z2, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func geluTanhSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512F
+TEXT ·geluTanhSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VMULPS      Z1, Z1, Z2
+	VMOVUPS     cbdd2d3e8<>+0(SB), Z3
+	VFMADD213PS cc0135761<>+0(SB), Z2, Z3
+	VMULPS      Z1, Z3, Z3
+	VMOVUPS     cc2c80000<>+0(SB), Z4
+	VMOVUPS     c42c80000<>+0(SB), Z5
+	VMAXPS      Z3, Z4, Z4
+	VMINPS      Z4, Z5, Z4
+	VRNDSCALEPS $0x08, Z4, Z3
+	VSUBPS      Z3, Z4, Z4
+	VMOVUPS     c39218489<>+0(SB), Z5
+	VFMADD213PS c3aaec3ff<>+0(SB), Z4, Z5
+	VFMADD213PS c3c1d955b<>+0(SB), Z4, Z5
+	VFMADD213PS c3d635847<>+0(SB), Z4, Z5
+	VFMADD213PS c3e75fdf0<>+0(SB), Z4, Z5
+	VFMADD213PS c3f317218<>+0(SB), Z4, Z5
+	VFMADD213PS c3f800000<>+0(SB), Z4, Z5
+	VSCALEFPS   Z3, Z5, Z5
+	VADDPS      c3f800000<>+0(SB), Z5, Z3
+	VMOVUPS     c3f800000<>+0(SB), Z4
+	VDIVPS      Z3, Z4, Z3
+	VMULPS      Z3, Z5, Z4
+	VMULPS      Z3, Z4, Z4
+	VMOVUPS     c3e5b33b6<>+0(SB), Z5
+	VFMADD213PS c3fcc422a<>+0(SB), Z2, Z5
+	VMULPS      Z1, Z5, Z1
+	VFMADD231PS Z1, Z4, Z3
+	VMULPS      Z3, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func geluSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·geluSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VANDPS      c7fffffff<>+0(SB), Z1, Z2
+	VMOVUPS     c3f800000<>+0(SB), Z3
+	VMOVUPS     c3e6d3388<>+0(SB), Z4
+	VFMADD213PS c3f800000<>+0(SB), Z2, Z4
+	VDIVPS      Z4, Z3, Z3
+	VMOVUPS     c3f07dc22<>+0(SB), Z4
+	VFMADD213PS cbf3a00e3<>+0(SB), Z3, Z4
+	VFMADD213PS c3f35f0e3<>+0(SB), Z3, Z4
+	VFMADD213PS cbe11a98e<>+0(SB), Z3, Z4
+	VFMADD213PS c3e027906<>+0(SB), Z3, Z4
+	VMULPS      Z3, Z4, Z4
+	VMULPS      Z1, Z1, Z3
+	VMULPS      cbf38aa3b<>+0(SB), Z3, Z3
+	VMOVUPS     cc2c80000<>+0(SB), Z5
+	VMOVUPS     c42c80000<>+0(SB), Z6
+	VMAXPS      Z3, Z5, Z5
+	VMINPS      Z5, Z6, Z5
+	VRNDSCALEPS $0x08, Z5, Z3
+	VSUBPS      Z3, Z5, Z5
+	VMOVUPS     c39218489<>+0(SB), Z6
+	VFMADD213PS c3aaec3ff<>+0(SB), Z5, Z6
+	VFMADD213PS c3c1d955b<>+0(SB), Z5, Z6
+	VFMADD213PS c3d635847<>+0(SB), Z5, Z6
+	VFMADD213PS c3e75fdf0<>+0(SB), Z5, Z6
+	VFMADD213PS c3f317218<>+0(SB), Z5, Z6
+	VFMADD213PS c3f800000<>+0(SB), Z5, Z6
+	VSCALEFPS   Z3, Z6, Z6
+	VMULPS      Z6, Z4, Z4
+	VMOVUPS     c3f000000<>+0(SB), Z3
+	VSUBPS      Z4, Z3, Z3
+	VXORPS      Z1, Z2, Z2
+	VXORPS      Z2, Z3, Z3
+	VADDPS      c3f000000<>+0(SB), Z3, Z3
+	VMULPS      c3ecc422a<>+0(SB), Z1, Z1
+	VFMADD231PS Z1, Z6, Z3
+	VMULPS      Z3, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func mishSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512F
+TEXT ·mishSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z0
+	VMOVUPS     (DX)(R8*1), Z1
+	VMOVUPS     c41a00000<>+0(SB), Z2
+	VMINPS      Z1, Z2, Z1
+	VMULPS      c3fb8aa3b<>+0(SB), Z1, Z2
+	VMOVUPS     cc2c80000<>+0(SB), Z3
+	VMOVUPS     c42c80000<>+0(SB), Z4
+	VMAXPS      Z2, Z3, Z3
+	VMINPS      Z3, Z4, Z3
+	VRNDSCALEPS $0x08, Z3, Z2
+	VSUBPS      Z2, Z3, Z3
+	VMOVUPS     c39218489<>+0(SB), Z4
+	VFMADD213PS c3aaec3ff<>+0(SB), Z3, Z4
+	VFMADD213PS c3c1d955b<>+0(SB), Z3, Z4
+	VFMADD213PS c3d635847<>+0(SB), Z3, Z4
+	VFMADD213PS c3e75fdf0<>+0(SB), Z3, Z4
+	VFMADD213PS c3f317218<>+0(SB), Z3, Z4
+	VFMADD213PS c3f800000<>+0(SB), Z3, Z4
+	VSCALEFPS   Z2, Z4, Z4
+	VMOVUPS     c3f800000<>+0(SB), Z2
+	VFMADD213PS c40000000<>+0(SB), Z4, Z2
+	VMULPS      Z4, Z2, Z2
+	VMOVUPS     c3f800000<>+0(SB), Z3
+	VFMADD213PS c40000000<>+0(SB), Z2, Z3
+	VMOVUPS     c3f800000<>+0(SB), Z5
+	VDIVPS      Z3, Z5, Z3
+	VMOVUPS     c40800000<>+0(SB), Z5
+	VFMADD213PS c40800000<>+0(SB), Z4, Z5
+	VMULPS      Z4, Z5, Z4
+	VMULPS      Z3, Z4, Z4
+	VFMADD231PS Z1, Z4, Z2
+	VMULPS      Z3, Z2, Z1
+	VMULPS      Z1, Z0, Z0
+	VMOVUPS     Z0, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func squaredReLUSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·squaredReLUSlopeAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ xRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ y_base+32(FP), DX
+	MOVQ yRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS (AX)(R8*1), Z0
+	VMOVUPS (DX)(R8*1), Z1
+	VXORPS  Z2, Z2, Z2
+	VMAXPS  Z1, Z2, Z1
+	VADDPS  Z1, Z1, Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(R8*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, SI
+	JLT     vector
+	ADDQ    CX, AX
+	ADDQ    BX, DX
+	DECQ    DI
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func softcapAVX512(x []float32, xRow int, rows int, columns int, limit float32, inverse float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·softcapAVX512(SB), NOSPLIT, $0-56
+	MOVSS        limit+48(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        inverse+52(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         columns+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rows+32(FP), BX
+
+row:
+	XORQ SI, SI
+
+vector:
+	VMOVUPS     (AX)(SI*1), Z2
+	VMULPS      Z1, Z2, Z2
+	VMULPS      c4038aa3b<>+0(SB), Z2, Z2
+	VMOVUPS     cc2c80000<>+0(SB), Z3
+	VMOVUPS     c42c80000<>+0(SB), Z4
+	VMAXPS      Z2, Z3, Z3
+	VMINPS      Z3, Z4, Z3
+	VRNDSCALEPS $0x08, Z3, Z2
+	VSUBPS      Z2, Z3, Z3
+	VMOVUPS     c3f800000<>+0(SB), Z4
+	VSCALEFPS   Z2, Z4, Z4
+	VSUBPS      c3f800000<>+0(SB), Z4, Z2
+	VMOVUPS     c377fe5fe<>+0(SB), Z5
+	VFMADD213PS c39218489<>+0(SB), Z3, Z5
+	VFMADD213PS c3aaec3ff<>+0(SB), Z3, Z5
+	VFMADD213PS c3c1d955b<>+0(SB), Z3, Z5
+	VFMADD213PS c3d635847<>+0(SB), Z3, Z5
+	VFMADD213PS c3e75fdf0<>+0(SB), Z3, Z5
+	VFMADD213PS c3f317218<>+0(SB), Z3, Z5
+	VMULPS      Z3, Z5, Z3
+	VFMADD231PS Z3, Z4, Z2
+	VMOVUPS     c3f800000<>+0(SB), Z3
+	VFMADD213PS c40000000<>+0(SB), Z2, Z3
+	VDIVPS      Z3, Z2, Z2
+	VMULPS      Z0, Z2, Z2
+	VMOVUPS     Z2, (AX)(SI*1)
+	ADDQ        $0x40, SI
+	CMPQ        SI, DX
+	JLT         vector
+	ADDQ        CX, AX
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func blendAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·blendAVX512(SB), NOSPLIT, $0-88
+	MOVSS        keep+80(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        share+84(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         columns+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z2
+	VMULPS      Z0, Z2, Z2
+	VMOVUPS     (DX)(R8*1), Z3
+	VFMADD231PS Z3, Z1, Z2
+	VADDPS      c0d800000<>+0(SB), Z2, Z2
+	VSUBPS      c0d800000<>+0(SB), Z2, Z2
+	VMOVUPS     Z2, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func blendSquaresAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·blendSquaresAVX512(SB), NOSPLIT, $0-88
+	MOVSS        keep+80(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        share+84(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         columns+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         rows+64(FP), DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS     (AX)(R8*1), Z2
+	VMULPS      Z0, Z2, Z2
+	VMOVUPS     (DX)(R8*1), Z3
+	VMULPS      (DX)(R8*1), Z3, Z3
+	VFMADD231PS Z3, Z1, Z2
+	VADDPS      c0d800000<>+0(SB), Z2, Z2
+	VSUBPS      c0d800000<>+0(SB), Z2, Z2
+	VMOVUPS     Z2, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	CMPQ        R8, SI
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func descendAVX512(x []float32, xRow int, y []float32, yRow int, z []float32, zRow int, rows int, columns int, keep float32, share float32, epsilon float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·descendAVX512(SB), NOSPLIT, $0-124
+	MOVSS        keep+112(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        share+116(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVSS        epsilon+120(FP), X2
+	VBROADCASTSS X2, Z2
+	MOVQ         x_base+0(FP), AX
+	MOVQ         xRow+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         y_base+32(FP), DX
+	MOVQ         yRow+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         z_base+64(FP), SI
+	MOVQ         zRow+88(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         columns+104(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         rows+96(FP), R9
+
+row:
+	XORQ R10, R10
+
+vector:
+	VMOVUPS     (AX)(R10*1), Z3
+	VSQRTPS     (SI)(R10*1), Z4
+	VADDPS      Z2, Z4, Z4
+	VMOVUPS     (DX)(R10*1), Z5
+	VDIVPS      Z4, Z5, Z4
+	VMULPS      Z0, Z3, Z3
+	VFMADD231PS Z4, Z1, Z3
+	VMOVUPS     Z3, (AX)(R10*1)
+	ADDQ        $0x40, R10
+	CMPQ        R10, R8
+	JLT         vector
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	DECQ        R9
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func largestAVX512(x []float32, count int) (peak float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·largestAVX512(SB), NOSPLIT, $0-36
+	MOVQ    x_base+0(FP), AX
+	VMOVUPS (AX), Z0
+	MOVQ    count+24(FP), CX
+	SHLQ    $0x02, CX
+	XORQ    DX, DX
+
+vector:
+	VMAXPS        (AX)(DX*1), Z0, Z0
+	ADDQ          $0x40, DX
+	CMPQ          DX, CX
+	JLT           vector
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMAXPS        X0, X1, X1
+	MOVSS         X1, peak+32(FP)
+	VZEROUPPER
+	RET
+
+// func exponentialsAVX512(dst []float32, x []float32, count int, centre float32) (sum float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·exponentialsAVX512(SB), NOSPLIT, $0-68
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVSS        centre+56(FP), X0
+	VBROADCASTSS X0, Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         count+48(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         BX, BX
+
+vector:
+	VMOVUPS       (CX)(BX*1), Z2
+	VSUBPS        Z0, Z2, Z2
+	VMULPS        c3fb8aa3b<>+0(SB), Z2, Z2
+	VMOVUPS       cc2c80000<>+0(SB), Z3
+	VMOVUPS       c42c80000<>+0(SB), Z4
+	VMAXPS        Z2, Z3, Z3
+	VMINPS        Z3, Z4, Z3
+	VRNDSCALEPS   $0x08, Z3, Z2
+	VSUBPS        Z2, Z3, Z3
+	VMOVUPS       c39218489<>+0(SB), Z4
+	VFMADD213PS   c3aaec3ff<>+0(SB), Z3, Z4
+	VFMADD213PS   c3c1d955b<>+0(SB), Z3, Z4
+	VFMADD213PS   c3d635847<>+0(SB), Z3, Z4
+	VFMADD213PS   c3e75fdf0<>+0(SB), Z3, Z4
+	VFMADD213PS   c3f317218<>+0(SB), Z3, Z4
+	VFMADD213PS   c3f800000<>+0(SB), Z3, Z4
+	VSCALEFPS     Z2, Z4, Z4
+	VMOVUPS       Z4, (AX)(BX*1)
+	VADDPS        Z4, Z1, Z1
+	ADDQ          $0x40, BX
+	CMPQ          BX, DX
+	JLT           vector
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	MOVSS         X0, sum+64(FP)
 	VZEROUPPER
 	RET
 

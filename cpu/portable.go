@@ -7,7 +7,7 @@ const portablePanel = 8
 // portable is the plain Go twin of the assembly.
 var portable = kernels{
 	name: "portable", lanes: 1, tileRows: 1, panel: portablePanel,
-	gemm: gemmPortable, mix: mixPortable,
+	gemm: gemmPortable, mix: mixPortable, trainingKernels: portableTraining,
 	add: func(x []float32, xRow int, y []float32, yRow, rows, columns int) {
 		for row := range rows {
 			for i, value := range y[row*yRow:][:columns] {

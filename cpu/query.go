@@ -87,7 +87,7 @@ func (b *Backend) attendSpan(w *worker, s *graph.Step, op graph.Attention, span 
 		keyColumn := head / (q.Channels / k.Channels) * size
 		b.dotRows(scores, at(q, span.item, span.row)[head*size:], at(k, span.item, span.first)[keyColumn:], k.RowStride, span.keys, size)
 		b.standardize(scores, scores, span.keys, 0, float32(math.Log2E/math.Sqrt(float64(size))))
-		capScores(scores, op)
+		b.capScores(scores, op)
 
 		// The lanes of a panel's softmax make a single one if they start from the same peak.
 		peak := slices.Max(scores)

@@ -47,7 +47,7 @@ func gatherRows(s *graph.Step, t tile) {
 func (b *Backend) depthwiseRows(s *graph.Step, t tile, op graph.Depthwise) {
 	x, kernel := s.In[0], s.In[1]
 	taps, length := kernel.Axis.Capacity(), x.Axis.Length(t.item)
-	clear(at(s.Out, t.item, t.row)[:(t.rows-1)*s.Out.RowStride+t.columns])
+	clearTile(s.Out, t)
 	for tap := range taps {
 		shift := (tap - taps/2) * (op.Skip + 1)
 		first, end := max(t.row, -shift), min(t.row+t.rows, length-shift)
@@ -59,24 +59,25 @@ func (b *Backend) depthwiseRows(s *graph.Step, t tile, op graph.Depthwise) {
 }
 
 func (b *Backend) normalizeRows(s *graph.Step, t tile, norm graph.Norm) {
-	count := float32(t.columns)
 	for row := t.row; row < t.row+t.rows; row++ {
 		x := at(s.In[0], t.item, row)[:t.columns]
-		sum, squares := b.exactMoments(x, 0)
-		var centre, scale float32
-		switch norm.Kind {
-		case graph.LayerNorm:
-			// A second pass, because E[x²] − mean² cancels when the mean is large.
-			centre = sum / count
-			_, squares = b.exactMoments(x, centre)
-			fallthrough
-		case graph.RMSNorm:
-			scale = float32(1 / math.Sqrt(float64(squares/count+norm.Epsilon)))
-		case graph.MeanNorm:
-			scale = 1 / (sum/count + norm.Epsilon)
-		}
+		centre, scale := b.normScale(x, norm)
 		b.standardize(at(s.Out, t.item, row), x, len(x), centre, scale)
 	}
+}
+
+func (b *Backend) normScale(x []float32, norm graph.Norm) (centre, scale float32) {
+	count := float32(len(x))
+	sum, squares := b.exactMoments(x, 0)
+	switch norm.Kind {
+	case graph.MeanNorm:
+		return 0, 1 / (sum/count + norm.Epsilon)
+	case graph.LayerNorm:
+		// A second pass, because E[x²] − mean² cancels when the mean is large.
+		centre = sum / count
+		_, squares = b.exactMoments(x, centre)
+	}
+	return centre, float32(1 / math.Sqrt(float64(squares/count+norm.Epsilon)))
 }
 
 // exactMoments is moments for a row that may end within a vector.

@@ -27,6 +27,12 @@ var avx512 = kernels{
 	sigmoid: sigmoidAVX512, tanh: tanhAVX512, ramp: rampAVX512,
 	moments: momentsAVX512, standardize: standardizeAVX512, softmax: softmaxAVX512,
 	dotRows: dotRowsAVX512, addRows: addRowsAVX512, mix: mixAVX512,
+	trainingKernels: trainingKernels{
+		siluSlope: siluSlopeAVX512, geluSlope: geluSlopeAVX512, geluTanhSlope: geluTanhSlopeAVX512, mishSlope: mishSlopeAVX512,
+		sigmoidSlope: sigmoidSlopeAVX512, tanhSlope: tanhSlopeAVX512, squaredReLUSlope: squaredReLUSlopeAVX512, softcap: softcapAVX512,
+		blend: blendAVX512, blendSquares: blendSquaresAVX512, descend: descendAVX512,
+		largest: largestAVX512, exponentials: exponentialsAVX512,
+	},
 	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX512, gemmInt4AVX512, peakIntegerAVX512, false},
 }
 
@@ -38,6 +44,12 @@ var avx2 = kernels{
 	sigmoid: sigmoidAVX2, tanh: tanhAVX2, ramp: rampAVX2,
 	moments: momentsAVX2, standardize: standardizeAVX2, softmax: softmaxAVX2,
 	dotRows: dotRowsAVX2, addRows: addRowsAVX2, mix: mixAVX2,
+	trainingKernels: trainingKernels{
+		siluSlope: siluSlopeAVX2, geluSlope: geluSlopeAVX2, geluTanhSlope: geluTanhSlopeAVX2, mishSlope: mishSlopeAVX2,
+		sigmoidSlope: sigmoidSlopeAVX2, tanhSlope: tanhSlopeAVX2, squaredReLUSlope: squaredReLUSlopeAVX2, softcap: softcapAVX2,
+		blend: blendAVX2, blendSquares: blendSquaresAVX2, descend: descendAVX2,
+		largest: largestAVX2, exponentials: exponentialsAVX2,
+	},
 	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX2, gemmInt4AVX2, peakIntegerAVX2, false},
 }
 

@@ -21,7 +21,7 @@ var neon = kernels{
 	silu: siluNEON, gelu: geluNEON, geluTanh: geluTanhNEON, mish: mishNEON,
 	sigmoid: sigmoidNEON, tanh: tanhNEON, ramp: rampNEON,
 	moments: momentsNEON, standardize: standardizeNEON, softmax: softmaxNEON,
-	dotRows: dotRowsNEON, addRows: addRowsNEON,
+	dotRows: dotRowsNEON, addRows: addRowsNEON, trainingKernels: portableTraining,
 	integerKernels: integerKernels{quantizeNEON, gemmInt8NEON, gemmInt4NEON, peakIntegerNEON, false},
 }
 

@@ -62,6 +62,45 @@ func addRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, co
 func mixAVX2(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
 
 //go:noescape
+func sigmoidSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func tanhSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func siluSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func geluTanhSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func geluSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func mishSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func squaredReLUSlopeAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func softcapAVX2(x []float32, xRow int, rows int, columns int, limit float32, inverse float32)
+
+//go:noescape
+func blendAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+
+//go:noescape
+func blendSquaresAVX2(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+
+//go:noescape
+func descendAVX2(x []float32, xRow int, y []float32, yRow int, z []float32, zRow int, rows int, columns int, keep float32, share float32, epsilon float32)
+
+//go:noescape
+func largestAVX2(x []float32, count int) (peak float32)
+
+//go:noescape
+func exponentialsAVX2(dst []float32, x []float32, count int, centre float32) (sum float32)
+
+//go:noescape
 func gemmAVX512(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, rows int, depth int, accumulate bool)
 
 //go:noescape
@@ -117,6 +156,45 @@ func addRowsAVX512(dst []float32, x []float32, y []float32, yRow int, rows int, 
 
 //go:noescape
 func mixAVX512(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
+
+//go:noescape
+func sigmoidSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func tanhSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func siluSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func geluTanhSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func geluSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func mishSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func squaredReLUSlopeAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func softcapAVX512(x []float32, xRow int, rows int, columns int, limit float32, inverse float32)
+
+//go:noescape
+func blendAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+
+//go:noescape
+func blendSquaresAVX512(x []float32, xRow int, y []float32, yRow int, rows int, columns int, keep float32, share float32)
+
+//go:noescape
+func descendAVX512(x []float32, xRow int, y []float32, yRow int, z []float32, zRow int, rows int, columns int, keep float32, share float32, epsilon float32)
+
+//go:noescape
+func largestAVX512(x []float32, count int) (peak float32)
+
+//go:noescape
+func exponentialsAVX512(dst []float32, x []float32, count int, centre float32) (sum float32)
 
 //go:noescape
 func gemmInt8VNNI512(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)

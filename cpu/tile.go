@@ -51,6 +51,13 @@ func (b *Backend) finish(s *graph.Step, t tile) {
 			b.tanh(x, xRow, t.rows, t.columns)
 		case graph.LeakyReLU:
 			b.ramp(x, xRow, x, xRow, t.rows, t.columns, 1, stage.Slope)
+		case graph.SquaredReLU:
+			b.ramp(x, xRow, x, xRow, t.rows, t.columns, 1, 0)
+			b.multiply(x, xRow, x, xRow, t.rows, t.columns)
+		case graph.Reciprocal:
+			reciprocals(stage.Slope)(x, xRow, t.rows, t.columns)
+		case graph.Derivative:
+			b.chain(x, xRow, stage, t)
 		}
 	}
 }

@@ -105,17 +105,9 @@ func (s isa) activations() {
 		gate(x, s.polynomial(square, 0.044715*k, k))
 	})
 
-	// x·Φ(x) = max(x, 0) − |x|·erfc(|x|/√2)/2, with erfc from Abramowitz and Stegun 7.1.26.
+	// x·Φ(x) = max(x, 0) − |x|·erfc(|x|/√2)/2.
 	s.inPlace("gelu", nil, func(x reg.VecVirtual, _ []Mem) {
-		magnitude, exponent := s.vector(), s.vector()
-		VANDPS(bits(math.MaxInt32), x, magnitude)
-		t := s.load(constant(1))
-		VDIVPS(s.polynomial(magnitude, 0.3275911/math.Sqrt2, 1), t, t)
-		tail := s.polynomial(t, 1.061405429/2, -1.453152027/2, 1.421413741/2, -0.284496736/2, 0.254829592/2)
-		VMULPS(t, tail, tail)
-		VMULPS(x, x, exponent)
-		VMULPS(constant(-math.Log2E/2), exponent, exponent)
-		VMULPS(s.exp2(exponent), tail, tail)
+		magnitude, tail, _ := s.normalTail(x)
 		VMAXPS(constant(0), x, x)
 		VFNMADD231PS(tail, magnitude, x)
 	})
@@ -132,6 +124,21 @@ func (s isa) activations() {
 		VDIVPS(denominator, n, n)
 		VMULPS(n, x, x)
 	})
+}
+
+// normalTail returns |x|, erfc(|x|/√2)/2 by Abramowitz and Stegun 7.1.26, and e^(−x²/2).
+func (s isa) normalTail(x reg.VecVirtual) (magnitude, tail, bell reg.VecVirtual) {
+	magnitude, exponent := s.vector(), s.vector()
+	VANDPS(bits(math.MaxInt32), x, magnitude)
+	t := s.load(constant(1))
+	VDIVPS(s.polynomial(magnitude, 0.3275911/math.Sqrt2, 1), t, t)
+	tail = s.polynomial(t, 1.061405429/2, -1.453152027/2, 1.421413741/2, -0.284496736/2, 0.254829592/2)
+	VMULPS(t, tail, tail)
+	VMULPS(x, x, exponent)
+	VMULPS(constant(-math.Log2E/2), exponent, exponent)
+	bell = s.exp2(exponent)
+	VMULPS(bell, tail, tail)
+	return magnitude, tail, bell
 }
 
 // narrow converts whole vectors of float32 to float16, rounding to nearest.

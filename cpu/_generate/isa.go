@@ -92,6 +92,11 @@ func (s isa) polynomial(x Op, coefficients ...float32) reg.VecVirtual {
 // exp2 returns 2^x to within 2e-7. It clamps x to ±100, which keeps products
 // clear of overflow and of slow denormals, and it lets NaN through.
 func (s isa) exp2(x Op) reg.VecVirtual {
+	f, whole := s.splitExponent(x)
+	return s.scaleByPower(s.polynomial(f, exp2Taylor(7)...), whole)
+}
+
+func (s isa) splitExponent(x Op) (fraction, whole reg.VecVirtual) {
 	const nearest = U8(8)
 	f, high, whole := s.load(constant(-100)), s.load(constant(100)), s.vector()
 	VMAXPS(x, f, f)
@@ -102,12 +107,20 @@ func (s isa) exp2(x Op) reg.VecVirtual {
 		VROUNDPS(nearest, f, whole)
 	}
 	VSUBPS(whole, f, f)
-	taylor := make([]float32, 7)
-	for k, term := 0, 1.0; k < len(taylor); k++ {
-		taylor[len(taylor)-1-k] = float32(term)
+	return f, whole
+}
+
+func exp2Taylor(terms int) []float32 {
+	taylor := make([]float32, terms)
+	for k, term := 0, 1.0; k < terms; k++ {
+		taylor[terms-1-k] = float32(term)
 		term *= math.Ln2 / float64(k+1)
 	}
-	p := s.polynomial(f, taylor...)
+	return taylor
+}
+
+// scaleByPower multiplies p by 2^whole, and uses whole up.
+func (s isa) scaleByPower(p, whole reg.VecVirtual) reg.VecVirtual {
 	if s.lanes == avx512.lanes {
 		VSCALEFPS(whole, p, p)
 		return p

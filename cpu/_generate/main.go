@@ -27,6 +27,11 @@ func main() {
 			set.dotRows()
 			set.addRows()
 			set.mix()
+			set.slopes()
+			set.softcap()
+			set.updates()
+			set.largest()
+			set.exponentials()
 		}
 		for _, set := range dotSets {
 			set.product(8)

@@ -4,6 +4,8 @@ package backendtest
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -41,6 +43,24 @@ func RunWhere(t *testing.T, backend graph.Measurable, variant graph.Variant, wan
 	}
 	if suited == 0 {
 		t.Errorf("no case tests %q", variant.Name)
+	}
+}
+
+// RunTraining checks the back end's present kernels against the float64 oracle,
+// on the training cases whose names begin with one of the prefixes, or on all.
+func RunTraining(t *testing.T, backend graph.Measurable, prefixes ...string) {
+	for _, c := range conformance.TrainingCases() {
+		if len(prefixes) > 0 && !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) }) {
+			continue
+		}
+		for _, precision := range c.Precisions {
+			name := fmt.Sprint(c.Name, " ", precision)
+			t.Run(name, func(t *testing.T) {
+				if _, err := answerTo(t, name, c, precision).Check(t.Context(), backend); err != nil {
+					t.Error(err)
+				}
+			})
+		}
 	}
 }
 

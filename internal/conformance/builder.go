@@ -15,6 +15,7 @@ type builder struct {
 	session *graph.Session
 	random  *rand.Rand
 	lengths map[*graph.Axis][]int
+	updates []graph.Assignment // that follow the result's
 	err     error
 
 	spareRows int     // that an axis has after its longest item
@@ -29,7 +30,7 @@ func (b *builder) note(err error) { b.err = cmp.Or(b.err, err) }
 
 func (b *builder) compile(ctx context.Context, value *graph.Tensor) (*graph.Program, *graph.Variable, error) {
 	result := b.session.NewVariable(value.Items(), value.Axis(), value.Channels())
-	program, err := b.session.Compile(ctx, result.Set(value))
+	program, err := b.session.Compile(ctx, append([]graph.Assignment{result.Set(value)}, b.updates...)...)
 	return program, result, cmp.Or(b.err, err)
 }
 

@@ -115,9 +115,11 @@ func fullCases() []Case {
 	}
 }
 
+var normNames = []string{graph.LayerNorm: "layer", graph.RMSNorm: "rms", graph.MeanNorm: "mean"}
+
 func rowCases() (all []Case) {
 	for _, channels := range []int{3, 70, 1024, 2500} {
-		for kind, name := range []string{graph.LayerNorm: "layer", graph.RMSNorm: "rms", graph.MeanNorm: "mean"} {
+		for kind, name := range normNames {
 			all = append(all, Case{Name: fmt.Sprint(name, " norm ", channels), Op: graph.Norm{}, Precisions: once, build: func(b *builder) *graph.Tensor {
 				// An offset shows a careless variance; a large epsilon shows a misplaced one.
 				return b.input(2, b.axis(37, 5), channels).Add(graph.Scalar(8)).Normalize(graph.NormKind(kind), 0.01)
@@ -136,13 +138,15 @@ func rowCases() (all []Case) {
 	)
 }
 
+var activations = map[string]func(*graph.Tensor) *graph.Tensor{
+	"silu": (*graph.Tensor).SiLU, "gelu": (*graph.Tensor).GELU,
+	"gelu tanh": (*graph.Tensor).GELUTanh, "mish": (*graph.Tensor).Mish,
+	"sigmoid": (*graph.Tensor).Sigmoid, "tanh": (*graph.Tensor).Tanh,
+	"leaky relu": func(x *graph.Tensor) *graph.Tensor { return x.LeakyReLU(0.1) },
+}
+
 func elementwiseCases() (all []Case) {
-	for name, activate := range map[string]func(*graph.Tensor) *graph.Tensor{
-		"silu": (*graph.Tensor).SiLU, "gelu": (*graph.Tensor).GELU,
-		"gelu tanh": (*graph.Tensor).GELUTanh, "mish": (*graph.Tensor).Mish,
-		"sigmoid": (*graph.Tensor).Sigmoid, "tanh": (*graph.Tensor).Tanh,
-		"leaky relu": func(x *graph.Tensor) *graph.Tensor { return x.LeakyReLU(0.1) },
-	} {
+	for name, activate := range activations {
 		for _, spread := range []float32{2, 300} {
 			all = append(all, Case{Name: fmt.Sprint(name, " ", spread), Op: graph.Copy{}, Precisions: once, build: func(b *builder) *graph.Tensor {
 				return activate(b.input(2, b.axis(19, 8), 53).Mul(graph.Scalar(spread)))
