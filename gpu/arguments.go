@@ -1,7 +1,9 @@
 package gpu
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/pack"
@@ -24,8 +26,8 @@ const (
 	firstViewWord
 )
 
-// argumentsOf returns the words that all of a step's dispatches share.
-func argumentsOf(s graph.Step, bound []graph.Operand) (words [slotWords]uint32) {
+// argumentsOf returns the words that all of a pass's dispatches share.
+func argumentsOf(s graph.Step, k kernel, bound []graph.Operand) (words [slotWords]uint32) {
 	set := func(word, value int) { words[word] = uint32(value) }
 	set(channelsWord, s.Out.Channels)
 	switch op := s.Op.(type) {
@@ -35,8 +37,20 @@ func argumentsOf(s graph.Step, bound []graph.Operand) (words [slotWords]uint32) 
 	case graph.Depthwise:
 		set(dilationWord, op.Skip+1)
 		set(tapsWord, s.In[1].Axis.Capacity())
+	case graph.Spread:
+		set(dilationWord, op.Dilation)
+		set(tapsWord, op.Taps)
+	case graph.Collect:
+		set(dilationWord, op.Dilation)
+		set(tapsWord, op.Taps)
 	}
-	if m, ok := s.Matrix.(*matrix); ok {
+	m, _ := s.Matrix.(*matrix)
+	if k.packs != nil {
+		m = k.packs
+		set(firstPanelWord, m.shards[0].firstPanel)
+		set(panelsWord, m.shards[0].panels)
+	}
+	if m != nil {
 		set(tapsWord, m.Taps)
 		set(inputQuadsWord, pack.CeilDiv(m.Inputs, 4))
 		set(tapQuadsWord, m.PaddedInputs()/4)
@@ -47,5 +61,10 @@ func argumentsOf(s graph.Step, bound []graph.Operand) (words [slotWords]uint32) 
 	for i, o := range bound {
 		copy(words[firstViewWord+4*i:], []uint32{uint32(o.Offset / 4), uint32(o.RowStride / 4), uint32(o.ItemStride / 4), uint32(o.Items)})
 	}
+	for i, name := range k.sizeNames() {
+		set(firstViewWord+4*len(bound)+i, k.sizes[name])
+	}
 	return words
 }
+
+func (k kernel) sizeNames() []string { return slices.Sorted(maps.Keys(k.sizes)) }

@@ -43,7 +43,7 @@ func splitAttention(s graph.Step, op graph.Attention, threads int) kernel {
 func threadAttention(threads, blockKeys int, staged bool) variant {
 	const workgroupFloats = 4096
 	name := fmt.Sprintf("attention-%s-%dx%d", map[bool]string{false: "direct", true: "staged"}[staged], threads, blockKeys)
-	return variant{name: name, work: attentionWork, arithmetic: graph.F32, basic: true, kernel: func(s graph.Step) (kernel, bool) {
+	return variant{name: name, work: attentionWork, arithmetic: graph.F32, basic: true, backward: sharing{staged: staged}, kernel: func(s graph.Step) (kernel, bool) {
 		k := attention(s, "attention", threads)
 		k.parameters["Threads"], k.parameters["Staged"] = threads, staged
 		k.parameters["Terms"] = relativeTerms(s)
@@ -53,7 +53,8 @@ func threadAttention(threads, blockKeys int, staged bool) variant {
 }
 
 func shuffleAttention() variant {
-	return variant{name: "attention-shuffle", work: attentionWork, arithmetic: graph.F32, kernel: func(s graph.Step) (kernel, bool) {
+	backward := sharing{staged: true, shuffled: true}
+	return variant{name: "attention-shuffle", work: attentionWork, arithmetic: graph.F32, backward: backward, kernel: func(s graph.Step) (kernel, bool) {
 		head := s.Op.(graph.Attention).HeadSize
 		return attention(s, "attention_shuffle", 64), head%16 == 0 && head <= 128 && relativeTerms(s) == 0
 	}}

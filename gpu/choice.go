@@ -3,7 +3,6 @@ package gpu
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -57,8 +56,11 @@ func (b *Backend) Force(variant string) { b.forced = variant }
 
 // Arithmetic implements [graph.Measurable].
 func (b *Backend) Arithmetic(s graph.Step) graph.Precision {
-	if v, _, found := b.choose(s); found {
-		return v.arithmetic
+	passes, _ := b.passesOf(s, newWorkspace()) // Compile reports a failure
+	for _, p := range passes {
+		if v := b.variant(p.variant); v.name != "" {
+			return v.arithmetic
+		}
 	}
 	return graph.F32
 }
@@ -66,8 +68,7 @@ func (b *Backend) Arithmetic(s graph.Step) graph.Precision {
 func (b *Backend) kernelFor(s graph.Step) (kernel, error) {
 	if workOf(s) == "" {
 		k, err := b.sizing.fixedKernel(s)
-		k.variant, k.flops = k.shader, math.Inf(1)
-		return k, err
+		return k.fixed(), err
 	}
 	v, k, found := b.choose(s)
 	if !found {

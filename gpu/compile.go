@@ -2,6 +2,8 @@ package gpu
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/syrinx/syrinx/gpu/internal/driver"
@@ -18,24 +20,31 @@ const (
 	slotWords = slotBytes / 4
 )
 
-// A dispatch is a step's work on a range of rows and one shard of its matrix.
+// A dispatch is a pass's work on a range of rows and one shard of its matrix.
 type dispatch struct {
 	kernel
 	step            *graph.Step
-	firstRow, limit int // limit is the most rows that it covers
+	out             graph.Operand // the pass's, which may be scratch
+	firstRow, limit int           // limit is the most rows that it covers
 	share           float64
 
 	pipeline  driver.Pipeline
-	buffers   []driver.Range // from the result onwards
+	buffers   []*meteredBuffer // from the result onwards
 	arguments [slotWords]uint32
 	call      driver.Call
 }
 
 // Compile implements [graph.Backend].
 func (b *Backend) Compile(steps []graph.Step) (graph.Executable, error) {
-	e := &executable{backend: b}
+	if slices.ContainsFunc(steps, borrowsVariant) {
+		// A model whose weights are all being learned has had no matrix to start the tuner.
+		if err := b.tuneOnce(context.Background(), graph.F32); err != nil {
+			return nil, err
+		}
+	}
+	e := &executable{backend: b, workspace: newWorkspace()}
 	for _, step := range steps {
-		dispatches, err := b.dispatchesFor(&step)
+		dispatches, err := b.dispatchesFor(&step, e.workspace)
 		if err != nil {
 			return nil, err
 		}
@@ -48,23 +57,38 @@ func (b *Backend) Compile(steps []graph.Step) (graph.Executable, error) {
 	return e, nil
 }
 
-func (b *Backend) dispatchesFor(s *graph.Step) ([]dispatch, error) {
-	k, err := b.kernelFor(*s)
+func (b *Backend) dispatchesFor(s *graph.Step, w *workspace) (all []dispatch, err error) {
+	passes, err := b.passesOf(*s, w)
 	if err != nil {
 		return nil, err
 	}
-	k.source = cmp.Or(k.source, s.Out.End, s.Out.Axis)
-	pipeline, operands, err := b.pipelineFor(*s, k)
-	if err != nil {
-		if b.drop(k.variant, err) {
-			return b.dispatchesFor(s)
+	for _, p := range passes {
+		dispatches, err := b.dispatchesOf(p, s)
+		if err != nil {
+			if b.drop(p.variant, err) {
+				return b.dispatchesFor(s, w)
+			}
+			return nil, err
 		}
+		all = append(all, dispatches...)
+	}
+	return all, nil
+}
+
+func (b *Backend) dispatchesOf(p pass, origin *graph.Step) ([]dispatch, error) {
+	s, k := p.Step, p.kernel
+	if k.columns > maxGrid {
+		return nil, fmt.Errorf("a row of %d channels is too wide for WebGPU; use --device cpu", s.Out.Channels)
+	}
+	k.source = cmp.Or(k.source, s.Out.End, s.Out.Axis)
+	pipeline, operands, err := b.pipelineFor(s, k)
+	if err != nil {
 		return nil, err
 	}
 	bound := append([]graph.Operand{s.Out}, operands...)
-	whole := dispatch{kernel: k, step: s, limit: b.sizing.rowsPerDispatch(k, s.Out), share: 1, pipeline: pipeline, arguments: argumentsOf(*s, bound)}
+	whole := dispatch{kernel: k, step: origin, out: s.Out, limit: b.sizing.rowsPerDispatch(k, s.Out), share: 1, pipeline: pipeline, arguments: argumentsOf(s, k, bound)}
 	for _, o := range bound {
-		whole.buffers = append(whole.buffers, driver.Range{Buffer: o.Buffer.(buffer).raw.Buffer})
+		whole.buffers = append(whole.buffers, o.Buffer.(buffer).raw)
 	}
 
 	var all []dispatch
@@ -85,7 +109,7 @@ func byShard(whole dispatch, weight graph.Resource) []dispatch {
 	parts := make([]dispatch, len(m.shards))
 	for i, s := range m.shards {
 		d := whole
-		d.buffers = append(slices.Clone(whole.buffers), driver.Range{Buffer: s.buffer.Buffer})
+		d.buffers = append(slices.Clone(whole.buffers), s.buffer)
 		d.arguments[firstPanelWord], d.arguments[panelsWord] = uint32(s.firstPanel), uint32(s.panels)
 		d.share = float64(s.panels) / float64(m.Panels())
 		if d.columns == 0 {
@@ -104,19 +128,19 @@ func (z sizing) rowsPerDispatch(k kernel, result graph.Operand) int {
 	return pack.CeilDiv(groups, parts) * k.groupRows
 }
 
-// bind makes the uniform buffer and every bind group, once for all runs.
+// bind makes the scratch and uniform buffers and every bind group, once for all runs.
 func (e *executable) bind() (err error) {
+	if err := e.workspace.allocate(e.backend); err != nil {
+		return err
+	}
 	for _, d := range e.dispatches {
-		for _, axis := range []*graph.Axis{d.step.Out.Axis, d.source} {
+		for _, axis := range []*graph.Axis{d.out.Axis, d.source} {
 			if !slices.Contains(e.axes, axis) {
 				e.axes = append(e.axes, axis)
 			}
 		}
 	}
-	words := make([]uint32, len(e.axes)*slotWords)
-	for _, d := range e.dispatches {
-		words = append(words, d.arguments[:]...)
-	}
+	words := e.appendArguments(make([]uint32, len(e.axes)*slotWords))
 	if e.uniforms, err = e.backend.device.allocate(4 * len(words)); err != nil {
 		return err
 	}
@@ -128,12 +152,22 @@ func (e *executable) bind() (err error) {
 	}
 	for i := range e.dispatches {
 		d := &e.dispatches[i]
-		uniforms := []driver.Range{slot(len(e.axes) + i), slot(slices.Index(e.axes, d.step.Out.Axis)), slot(slices.Index(e.axes, d.source))}
-		call, err := d.pipeline.Bind(append(uniforms, d.buffers...))
+		ranges := []driver.Range{slot(len(e.axes) + i), slot(slices.Index(e.axes, d.out.Axis)), slot(slices.Index(e.axes, d.source))}
+		for _, raw := range d.buffers {
+			ranges = append(ranges, driver.Range{Buffer: raw.Buffer})
+		}
+		call, err := d.pipeline.Bind(ranges)
 		if err != nil {
 			return err
 		}
 		d.call = call
 	}
 	return nil
+}
+
+func (e *executable) appendArguments(words []uint32) []uint32 {
+	for i := range e.dispatches {
+		words = append(words, e.dispatches[i].arguments[:]...)
+	}
+	return words
 }

@@ -1,7 +1,8 @@
 package gpu
 
 import (
-	"fmt"
+	"maps"
+	"math"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/pack"
@@ -11,6 +12,8 @@ import (
 type kernel struct {
 	shader     string
 	parameters map[string]any
+	// sizes are uniforms of the shader's own, by name. A negative one wraps.
+	sizes      map[string]int
 	variant    string // or the shader, if there is no choice
 	columns    int    // workgroups across, unless that depends on a matrix
 	groupQuads int    // of a matrix's outputs, per workgroup
@@ -22,6 +25,16 @@ type kernel struct {
 	rowFLOPs, sourceFLOPs float64
 	// flops is the rate that the tuner measured, or else infinite.
 	flops float64
+	// packs is the matrix whose one shard the kernel prepares for a product.
+	packs *matrix
+	// slicing, if set, gives the depth of the matrix at each run.
+	slicing *slicing
+}
+
+// fixed marks a kernel as having no variants.
+func (k kernel) fixed() kernel {
+	k.variant, k.flops = k.shader, math.Inf(1)
+	return k
 }
 
 // fixedKernel serves the operations that have no variants.
@@ -42,9 +55,7 @@ func (z sizing) fixedKernel(s graph.Step) (kernel, error) {
 	case graph.Attention:
 		return splitAttention(s, op, 4*z.normThreads), nil
 	case graph.Norm:
-		kind := map[graph.NormKind]string{graph.LayerNorm: "layer", graph.RMSNorm: "rms", graph.MeanNorm: "mean"}[op.Kind]
-		parameters := map[string]any{"Kind": kind, "Epsilon": op.Epsilon, "Threads": z.normThreads}
-		return kernel{shader: "norm", parameters: parameters, columns: 1, groupRows: 1}, nil
+		return z.norm(op.Kind, op.Epsilon, false), nil
 	case graph.Top:
 		parameters := map[string]any{"Channels": s.In[0].Channels, "Threads": 4 * z.normThreads, "Banned": float32(graph.Banned)}
 		return kernel{shader: "top", parameters: parameters, columns: 1, groupRows: s.Out.Axis.Capacity()}, nil
@@ -55,7 +66,19 @@ func (z sizing) fixedKernel(s graph.Step) (kernel, error) {
 			columns: pack.CeilDiv(s.Out.Channels, 4*quads), groupRows: 1, source: s.In[0].Axis,
 		}, nil
 	}
-	return kernel{}, fmt.Errorf("the WebGPU back end has no kernel for %T", s.Op)
+	return z.tensorKernel(s)
+}
+
+// perRow returns a kernel whose workgroups each take one row.
+func (z sizing) perRow(shader string, parameters map[string]any) kernel {
+	k := kernel{shader: shader, parameters: map[string]any{"Threads": z.normThreads}, columns: 1, groupRows: 1}
+	maps.Copy(k.parameters, parameters)
+	return k
+}
+
+func (z sizing) norm(kind graph.NormKind, epsilon float32, gradient bool) kernel {
+	name := map[graph.NormKind]string{graph.LayerNorm: "layer", graph.RMSNorm: "rms", graph.MeanNorm: "mean"}[kind]
+	return z.perRow("norm", map[string]any{"Kind": name, "Epsilon": epsilon, "Gradient": gradient})
 }
 
 func elementwise(s graph.Step, operation string) kernel {

@@ -50,6 +50,15 @@ type shard struct {
 	firstPanel, panels int
 }
 
+func layoutOf(m graph.Matrix) pack.Layout {
+	return pack.Layout{Matrix: m, Width: panelWidth, InputMultiple: stagedInputs}
+}
+
+// shardPanels returns the most panels in a shard of about that size.
+func shardPanels(l pack.Layout, bytes int) int {
+	return min(max(bytes/l.PanelBytes(), 1), maxGrid/panelQuads)
+}
+
 func (m *matrix) Release() {
 	for _, s := range m.shards {
 		s.buffer.Release()
@@ -62,8 +71,8 @@ func (b *Backend) NewMatrix(ctx context.Context, source graph.Matrix) (graph.Res
 	if err := b.tuneOnce(ctx, source.Precision); err != nil {
 		return nil, err
 	}
-	m := &matrix{Layout: pack.Layout{Matrix: source, Width: panelWidth, InputMultiple: stagedInputs}}
-	most := min(max(b.sizing.shardBytes/m.PanelBytes(), 1), maxGrid/panelQuads)
+	m := &matrix{Layout: layoutOf(source)}
+	most := shardPanels(m.Layout, b.sizing.shardBytes)
 	for first := 0; first < m.Panels(); first += most {
 		if err := b.addShard(ctx, m, first, min(most, m.Panels()-first)); err != nil {
 			m.Release()

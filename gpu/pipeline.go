@@ -22,6 +22,7 @@ type shaderTensor struct {
 
 type shaderStage struct {
 	Kind     string // a WGSL operator or function, or "rotate"
+	Of       string // the function, if the stage is its derivative
 	Name     string // of its operand, if it has one
 	Channels int    // of a table of angles, or 1 for an operand that has only one
 	Rotation graph.Rotation
@@ -40,6 +41,7 @@ var stageKinds = map[graph.StageKind]string{
 	graph.Add: "+", graph.Multiply: "*", graph.Rotate: "rotate",
 	graph.SiLU: "silu", graph.GELU: "gelu", graph.GELUTanh: "gelu_tanh", graph.Mish: "mish",
 	graph.Sigmoid: "sigmoid", graph.Tanh: "safe_tanh", graph.LeakyReLU: "leaky_relu",
+	graph.SquaredReLU: "squared_relu", graph.Reciprocal: "reciprocal",
 }
 
 // pipelineFor compiles the kernel with the step's storage and epilogue built in,
@@ -56,14 +58,20 @@ func (b *Backend) pipelineFor(s graph.Step, k kernel) (driver.Pipeline, []graph.
 	for _, input := range s.In {
 		bind(input)
 	}
-	if s.Op == (graph.Gather{}) {
+	switch s.Op.(type) {
+	case graph.Gather, graph.Lookup, graph.Scatter:
 		tensors[0].Type = "vec4i"
+	case graph.CrossEntropy, graph.CrossEntropyGradient:
+		tensors[1].Type = "vec4i"
 	}
-	stages := make([]shaderStage, len(s.Epilogue))
+	stages, derivatives := make([]shaderStage, len(s.Epilogue)), false
 	for i, stage := range s.Epilogue {
 		stages[i] = shaderStage{Kind: stageKinds[stage.Kind], Rotation: stage.Rotation, Slope: stage.Slope}
 		if stage.Kind == graph.Rotate || stage.Operand.Channels == 1 {
 			stages[i].Channels = stage.Operand.Channels
+		}
+		if stage.Kind == graph.Derivative {
+			stages[i].Of, derivatives = stageKinds[stage.Of], true
 		}
 		if stage.HasOperand() {
 			stages[i].Name = bind(stage.Operand)
@@ -72,6 +80,7 @@ func (b *Backend) pipelineFor(s graph.Step, k kernel) (driver.Pipeline, []graph.
 
 	p, inputs := k.parameters, len(tensors)
 	p["Appends"], p["Tensors"], p["Epilogue"], p["Matrix"] = s.Out.End != nil, tensors, stages, nil
+	p["Derivatives"], p["Sizes"] = derivatives, k.sizeNames()
 	if m, ok := s.Matrix.(*matrix); ok {
 		op, _ := s.Op.(graph.MatMul)
 		described := shaderMatrix{Storage: m.Storage, Convolves: m.Taps > 1, Rectifies: op.Rectify, UsedQuads: m.usedQuads()}

@@ -25,6 +25,7 @@ type executable struct {
 	dispatches []dispatch
 	axes       []*graph.Axis
 	uniforms   *meteredBuffer
+	workspace  *workspace
 	budget     float64 // FLOPs per submission
 	started    time.Time
 }
@@ -38,16 +39,29 @@ func (e *executable) Release() {
 	if e.uniforms != nil {
 		e.uniforms.Release()
 	}
+	e.workspace.release()
+}
+
+// writeUniforms tells the kernels the axes' present lengths, and what follows from them.
+func (e *executable) writeUniforms() error {
+	words := make([]uint32, 0, len(e.axes)*slotWords)
+	for _, axis := range e.axes {
+		for item := range graph.MaxItems {
+			words = append(words, uint32(axis.Length(item)))
+		}
+	}
+	changed := false
+	for i := range e.dispatches {
+		changed = e.dispatches[i].followSlicing() || changed
+	}
+	if changed {
+		words = e.appendArguments(words)
+	}
+	return e.uniforms.Write(0, pack.Cast[byte](words))
 }
 
 func (e *executable) Run(ctx context.Context) error {
-	lengths := make([]uint32, 0, len(e.axes)*slotWords)
-	for _, axis := range e.axes {
-		for item := range graph.MaxItems {
-			lengths = append(lengths, uint32(axis.Length(item)))
-		}
-	}
-	if err := e.uniforms.Write(0, pack.Cast[byte](lengths)); err != nil {
+	if err := e.writeUniforms(); err != nil {
 		return err
 	}
 	if e.budget == 0 {
@@ -125,10 +139,13 @@ func (d *dispatch) onGrid() driver.Dispatch {
 // now returns the grid and the work at the axes' present lengths.
 func (d *dispatch) now() (grid [3]int, flops float64) {
 	longest := 0
-	for item := range d.step.Out.Items {
-		rows := min(max(d.step.Out.Axis.Length(item)-d.firstRow, 0), d.limit)
+	for item := range d.out.Items {
+		rows := min(max(d.out.Axis.Length(item)-d.firstRow, 0), d.limit)
 		longest = max(longest, rows)
 		flops += float64(rows) * d.share * (d.rowFLOPs + d.sourceFLOPs*float64(d.source.Length(item)))
 	}
-	return [3]int{d.columns, pack.CeilDiv(longest, d.groupRows), d.step.Out.Items}, flops
+	if d.slicing != nil {
+		flops *= float64(d.slicing.depth()) / float64(d.slicing.fullDepth())
+	}
+	return [3]int{d.columns, pack.CeilDiv(longest, d.groupRows), d.out.Items}, flops
 }

@@ -45,6 +45,8 @@ type variant struct {
 	basic bool
 	// kernel reports false if the step does not suit the variant.
 	kernel func(s graph.Step) (kernel, bool)
+	// backward is how the gradient of an attention variant shares its loads.
+	backward sharing
 }
 
 // kernelFor reports false if the variant cannot do the step. The kernel's parameters are its own to change.

@@ -1,19 +1,6 @@
-// Normalises a row per workgroup.
-
-const THREADS = {{.Threads}}u;
+// Normalises a row per workgroup, or finds the gradient of that row from the result's, in1.
+{{template "row.wgsl" .}}
 const EPSILON = {{.Epsilon}}f;
-
-var<workgroup> partial: array<f32, THREADS>;
-
-// The mean over all channels, given each thread's share of the sum.
-fn mean_of(thread: u32, share: vec4f) -> f32 {
-  partial[thread] = dot(share, vec4f(1.0));
-  workgroupBarrier();
-  var total = 0.0;
-  for (var i = 0u; i < THREADS; i++) { total += partial[i]; }
-  workgroupBarrier();
-  return total / f32(dispatch.channels);
-}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -41,8 +28,26 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   }
   let scale = inverseSqrt(mean_of(thread, squares) + EPSILON);
 {{- end}}
+{{- if .Gradient}}
+
+  let gradients = row_start(dispatch.in1, item, row);
+  var products = vec4f();
+  var plain = vec4f();
+  for (var quad = thread; quad < quads; quad += THREADS) {
+    products += in1[gradients + quad] * (in0[start + quad] - centre);
+    plain += in1[gradients + quad];
+  }
+  let along = mean_of(thread, products) * scale;
+  let drift = {{if eq .Kind "layer"}}mean_of(thread, plain){{else}}0.0{{end}};
+  for (var quad = thread; quad < quads; quad += THREADS) {
+    // This is how the divisor moves with the input.
+    let direction = {{if eq .Kind "mean"}}vec4f(1.0){{else}}(in0[start + quad] - centre) * scale{{end}};
+    store(item, row, quad, (in1[gradients + quad] - drift - direction * along) * scale);
+  }
+{{- else}}
 
   for (var quad = thread; quad < quads; quad += THREADS) {
     store(item, row, quad, (in0[start + quad] - centre) * scale);
   }
+{{- end}}
 }

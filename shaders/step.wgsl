@@ -25,6 +25,9 @@ struct Dispatch {
   {{- range .Tensors}}
   {{.Name}}: View,
   {{- end}}
+  {{- range .Sizes}}
+  {{.}}: u32,
+  {{- end}}
 }
 
 struct Lengths { items: array<vec4u, 16> }
@@ -62,8 +65,10 @@ fn store(item: u32, row: u32, quad: u32, computed: vec4f) {
     let angles = {{.Name}}[row_start(dispatch.{{.Name}}, item, row) + quad % ({{.Channels}}u / 4u)];
     v = v * angles.xxzz + v.yxwz * angles.yyww * vec4f(-1.0, 1.0, -1.0, 1.0);
   }
-  {{- else if eq .Kind "leaky_relu"}}
-  v = leaky_relu(v, {{.Slope}}f);
+  {{- else if .Of}}
+  v *= {{.Of}}_derivative({{.Name}}[row_start(dispatch.{{.Name}}, item, row) + quad]{{if eq .Of "leaky_relu"}}, {{.Slope}}f{{end}});
+  {{- else if eq .Kind "leaky_relu" "reciprocal"}}
+  v = {{.Kind}}(v, {{.Slope}}f);
   {{- else if not .Name}}
   v = {{.Kind}}(v);
   {{- else if eq .Channels 1}}
@@ -78,3 +83,4 @@ fn store(item: u32, row: u32, quad: u32, computed: vec4f) {
 }
 
 {{if .Matrix}}{{template "weights.wgsl" .}}{{end}}
+{{if .Derivatives}}{{template "derivatives.wgsl" .}}{{end}}
