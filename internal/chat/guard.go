@@ -9,9 +9,9 @@ import (
 
 // The limits are counts, not times, so that a busy machine gives the same answer.
 const (
-	maxSteps   = 200_000   // passes of loops, calls of macros and items of ranges
-	maxHandled = 128 << 20 // bytes printed, assigned and passed to macros
-	maxDepth   = 64        // of calls, and of values within values
+	maxSteps   = 100_000  // passes of loops, calls of macros and items of ranges
+	maxHandled = 64 << 20 // bytes printed, assigned and passed to macros
+	maxDepth   = 64       // of calls, and of values within values
 )
 
 // A refusal is what a template says through raise_exception.

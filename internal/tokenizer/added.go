@@ -28,7 +28,7 @@ type addedSet struct {
 func newAddedSet() *addedSet { return &addedSet{byText: map[string]*addedToken{}} }
 
 func (t *Tokenizer) readAdded(f *file) error {
-	t.typed, t.normalized = newAddedSet(), newAddedSet()
+	t.typed, t.normalized, t.respelled = newAddedSet(), newAddedSet(), map[int32]string{}
 	for _, token := range f.Added {
 		if token.Content == "" {
 			continue
@@ -43,7 +43,7 @@ func (t *Tokenizer) readAdded(f *file) error {
 			if p, err = t.normalize(p); err != nil {
 				return err
 			}
-			set = t.normalized
+			set, t.respelled[token.ID] = t.normalized, p.text
 		}
 		if len(p.text) > maxAddedBytes {
 			return damaged("the added token %.40q is longer than %d bytes", token.Content, maxAddedBytes)

@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -42,7 +43,7 @@ func (t *Tokenizer) NewDecoder(prompt []int32) *Decoder {
 
 // Add returns the characters that a token completes, as valid UTF-8.
 func (d *Decoder) Add(id int32) string {
-	sp, token := &d.t.spelling, d.t.Token(id)
+	sp, token := &d.t.spelling, cmp.Or(d.t.respelled[id], d.t.Token(id))
 	if token == "" || d.t.special[id] {
 		return ""
 	}

@@ -38,8 +38,8 @@ type modelFields struct {
 	Suffix       string           `json:"end_of_word_suffix"`
 }
 
-// Parse reads the content of a tokenizer.json. Like transformers, it ignores
-// the file's truncation and padding.
+// Parse reads the content of a tokenizer.json, which [ReadFile] keeps exact and
+// textfile.Load does not. Like transformers, it ignores truncation and padding.
 func Parse(content string) (*Tokenizer, error) {
 	if len(content) > MaxBytes {
 		return nil, fmt.Errorf("the tokenizer is larger than %d MiB", MaxBytes>>20)

@@ -54,15 +54,12 @@ func (s *addedSet) holdsSpecial(text string) bool {
 
 // EncodeQuoted is EncodePlain for a text, parts of which came from Quote.
 func (t *Tokenizer) EncodeQuoted(text string) ([]int32, error) {
-	words, harmlessWords := t.encodeWords(t.model), t.encodeWords(t.withoutSpecial)
+	words := t.encodeWords(t.withoutSpecial)
 	return t.encode(text, func(ids []int32, p piece) ([]int32, error) {
-		if !strings.Contains(p.text, quoteMark) {
-			return words(ids, p)
-		}
 		if p.text = strings.ReplaceAll(p.text, quoteMark, ""); p.text == "" {
 			return ids, nil
 		}
-		return harmlessWords(ids, p)
+		return words(ids, p)
 	})
 }
 

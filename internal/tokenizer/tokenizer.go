@@ -13,6 +13,7 @@ type Tokenizer struct {
 	added      map[string]int32
 	tokens     []string
 	special    map[int32]bool
+	respelled  map[int32]string // added tokens decode as they are once normalised
 
 	// Added tokens are found in the text as typed, or after it is normalised.
 	typed, normalized *addedSet
