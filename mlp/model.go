@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/syrinx/syrinx/graph"
@@ -25,7 +26,9 @@ type Model struct {
 // Load reads a checkpoint with the tensors emb, W1, b1, W2 and b2. It leaves no file open.
 func Load(ctx context.Context, backend graph.Backend, path string) (*Model, error) {
 	file, err := weights.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; give the path of a character MLP's weights", path)
+	} else if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()

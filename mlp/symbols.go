@@ -63,7 +63,7 @@ func decode(symbols []int32) string {
 }
 
 // lookalikes lists only characters that decomposition leaves.
-var lookalikes = map[rune]string{
+var lookalikes = invert(map[rune]string{
 	'\n': "\n\v\f\u0085\u2028\u2029",
 	' ':  "\t",
 	'\'': "‘’‚‛′‵\u02bc\u02b9",
@@ -72,6 +72,16 @@ var lookalikes = map[rune]string{
 	'*':  "•‣●▪\u2219\u00b7",
 	'x':  "×",
 	'S':  "\ua7f1", // it decomposes from Unicode 17, which Node has
+})
+
+func invert(groups map[rune]string) map[rune]rune {
+	plainOf := map[rune]rune{}
+	for plain, others := range groups {
+		for _, r := range others {
+			plainOf[r] = plain
+		}
+	}
+	return plainOf
 }
 
 // dropped are controls, invisible characters and combining marks.
@@ -91,10 +101,8 @@ func fold(r rune) rune {
 	if i := int(r - firstOutlined); i >= 0 && i < len(outlined) {
 		return rune(outlined[i])
 	}
-	for plain, others := range lookalikes {
-		if strings.ContainsRune(others, r) {
-			return plain
-		}
+	if plain, ok := lookalikes[r]; ok {
+		return plain
 	}
 	for _, span := range dropped {
 		if span[0] <= r && r <= span[1] {
