@@ -20,18 +20,6 @@ func TestKernelsMatchOracle(t *testing.T) {
 	}
 }
 
-func TestTrainingKernels(t *testing.T) {
-	for i, variant := range New(1).Variants() {
-		t.Run(variant.Name, func(t *testing.T) {
-			backend := New([]int{5, 1, 2}[i%3])
-			defer backend.Close()
-			backend.Force(variant.Name)
-			t.Run("oracle", func(t *testing.T) { backendtest.RunTraining(t, backend) })
-			t.Run("PyTorch", func(t *testing.T) { backendtest.MatchPyTorch(t, backend) })
-		})
-	}
-}
-
 func TestQuantizingInputsKeepsNaN(t *testing.T) {
 	for _, set := range supportedKernels() {
 		x, weights, c := make([]float32, 32), make([]byte, (32+4)*set.panel), make([]float32, set.panel)

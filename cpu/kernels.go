@@ -58,7 +58,7 @@ type kernels struct {
 	trainingKernels
 }
 
-// trainingKernels are those that gradients, losses and the optimiser add.
+// trainingKernels serve gradients, losses and the optimiser.
 type trainingKernels struct {
 	// These multiply x by an activation's derivative at y.
 	siluSlope, geluSlope, geluTanhSlope, mishSlope binaryKernel

@@ -6,7 +6,7 @@ import (
 	"github.com/syrinx/syrinx/graph"
 )
 
-// runOnTensors is run for the operations that came with gradients.
+// runOnTensors is run for the operations of gradients, losses, routing and the optimiser.
 func (b *Backend) runOnTensors(s *graph.Step) error {
 	switch op := s.Op.(type) {
 	case graph.Product:

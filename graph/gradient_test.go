@@ -1,0 +1,111 @@
+package graph_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/internal/oracle"
+)
+
+// A ledger notes what a program asks of the oracle.
+type ledger struct {
+	oracle.Backend
+	buffers []int
+	steps   []graph.Step
+}
+
+func (l *ledger) NewBuffer(values int) (graph.Buffer, error) {
+	l.buffers = append(l.buffers, values)
+	return l.Backend.NewBuffer(values)
+}
+
+func (l *ledger) Compile(steps []graph.Step) (graph.Executable, error) {
+	l.steps = steps
+	return l.Backend.Compile(steps)
+}
+
+func stepsOf[Op graph.Op](l *ledger) (count int) {
+	for _, step := range l.steps {
+		if _, is := step.Op.(Op); is {
+			count++
+		}
+	}
+	return count
+}
+
+const deepRows, deepWidth, deepLayers = 100, 8, 12
+
+// compileDeep compiles the gradients of some layers of a deep network, first layer first.
+func compileDeep(t *testing.T, first, count int) *ledger {
+	l := &ledger{}
+	session := graph.NewSession(l, graph.F32)
+	defer session.Close()
+	h := session.NewVariable(1, graph.NewAxis(deepRows), deepWidth).Tensor
+	var layers []*graph.Weight
+	for range deepLayers {
+		w := graph.NewWeight(make(graph.Values, deepWidth*deepWidth), deepWidth, deepWidth)
+		h, layers = h.MatMul(w).Add(h), append(layers, w)
+	}
+	learner := session.NewLearner(layers[first:][:count]...)
+	loss := learner.Rewrite(h.Dot(h))
+	var variables []*graph.Variable
+	for _, w := range layers[first:][:count] {
+		variables = append(variables, learner.Variable(w))
+	}
+	gradients, err := graph.Gradients(loss, variables...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var assignments []graph.Assignment
+	for _, g := range gradients {
+		assignments = append(assignments, session.NewVariable(1, g.Axis(), g.Channels()).Set(g))
+	}
+	if _, err := session.Compile(t.Context(), assignments...); err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+func TestOnlyWantedGradientsAreComputed(t *testing.T) {
+	l := compileDeep(t, 8, 1)
+	// Eleven frozen layers run forward, and the three after the learned one backward.
+	if frozen, learned, outer := stepsOf[graph.MatMul](l), stepsOf[graph.Product](l), stepsOf[graph.Outer](l); frozen != 14 || learned != 1 || outer != 1 {
+		t.Errorf("there are %d frozen products, %d learned ones and %d gradients of weights", frozen, learned, outer)
+	}
+}
+
+func TestTheBackwardPassReusesMemory(t *testing.T) {
+	activations := slices.DeleteFunc(compileDeep(t, 0, deepLayers).buffers, func(size int) bool { return size < deepRows*deepWidth })
+	if len(activations) > deepLayers+3 {
+		t.Errorf("%d layers take %d buffers of activations", deepLayers, len(activations))
+	}
+}
+
+func TestGradientFaults(t *testing.T) {
+	session := graph.NewSession(oracle.Backend{}, graph.F32)
+	defer session.Close()
+	x, other := session.NewVariable(2, graph.NewAxis(3), 8), session.NewVariable(2, graph.NewAxis(5), 8)
+	half, _ := x.Halves()
+	w := graph.NewWeight(make(graph.Values, 8), 2, 4)
+	short := graph.NewWeight(make(graph.Values, 7), 8)
+	for want, y := range map[string]*graph.Tensor{
+		"graph.Unfold":                     x.Unfold(2),
+		"Halves":                           half,
+		"Append":                           other.Append(x.Tensor),
+		"another axis":                     x.Attend(other.Tensor, other.Tensor, graph.Attention{HeadSize: 4}),
+		"angles":                           other.Rotate(other.Tensor.Add(x.SumRows()), graph.Rotation{Span: 8, Period: 8, End: 8}),
+		"has no channel 8":                 x.Channel(8),
+		"cannot be joined":                 graph.Join(x.Tensor, other.Tensor),
+		"both as a matrix and as a vector": session.NewLearner(w).Rewrite(x.Add(w.Vector()).Slice(0, 4).MatMul(w)),
+		"unexpected EOF":                   session.NewLearner(short).Rewrite(x.Add(short.Vector())),
+	} {
+		if _, err := graph.Gradients(y.Dot(y), x); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if gradients, err := graph.Gradients(x.Detach().Dot(x.Detach()), x, other); err != nil || gradients[0] != nil || gradients[1] != nil {
+		t.Errorf("a loss that depends on nothing gave %v, %v", gradients, err)
+	}
+}
