@@ -21,8 +21,17 @@ import (
 // [graph.Weight.StoredAs] said, or else as float32. The function progress is
 // called with the bytes written so far, and those of the whole file.
 func (s Set) Write(ctx context.Context, w io.Writer, d Description, progress func(done, total int64)) error {
+	return s.write(ctx, w, d.metadata(), progress)
+}
+
+// WritePlain streams weights that have no storage of their own to w, as ordinary float32 safetensors.
+func (s Set) WritePlain(ctx context.Context, w io.Writer, metadata map[string]string) error {
+	return s.write(ctx, w, metadata, nil)
+}
+
+func (s Set) write(ctx context.Context, w io.Writer, metadata map[string]string, progress func(done, total int64)) error {
 	tensors := s.inFileOrder()
-	header, dataBytes, err := encodeHeader(tensors, d)
+	header, dataBytes, err := encodeHeader(tensors, metadata)
 	if err != nil {
 		return err
 	}
@@ -85,8 +94,8 @@ func (s Set) inFileOrder() []outgoing {
 	return append(words, halves...)
 }
 
-func encodeHeader(tensors []outgoing, d Description) (header []byte, dataBytes int64, err error) {
-	entries := map[string]any{metadataName: d.metadata()}
+func encodeHeader(tensors []outgoing, metadata map[string]string) (header []byte, dataBytes int64, err error) {
+	entries := map[string]any{metadataName: metadata}
 	add := func(name, dtype string, width int, shape ...int) {
 		entry, size := safetensorsEntry{DType: dtype, Shape: []int64{}}, int64(width)
 		for _, length := range shape {
