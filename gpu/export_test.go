@@ -3,10 +3,14 @@ package gpu
 import "slices"
 
 // Fragment makes even small steps take several shards and dispatches.
-func (b *Backend) Fragment() { b.sizing.shardBytes, b.sizing.dispatchFLOPs = 20_000, 1e6 }
+func (b *Backend) Fragment() {
+	b.sizing.shardBytes, b.sizing.dispatchFLOPs, b.sizing.sliceRows = 20_000, 1e6, 32
+}
 
 // SizeAs gives the back end the sizes that another kind of adapter would get.
-func (b *Backend) SizeAs(kind Kind) { b.sizing.normThreads = sizingFor(kind).normThreads }
+func (b *Backend) SizeAs(kind Kind) {
+	b.sizing.normThreads, b.sizing.busyGroups = sizingFor(kind).normThreads, sizingFor(kind).busyGroups
+}
 
 // Rewrite changes the source of each kernel that is compiled from now on.
 func (b *Backend) Rewrite(change func(source string) string) { b.rewrite = change }

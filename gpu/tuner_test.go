@@ -95,7 +95,8 @@ func TestTunerDropsAWrongKernelAndRemembers(t *testing.T) {
 		t.Fatal(err)
 	}
 	damaged := openTuned(t, cache)
-	if damaged.mustMultiply(t); !damaged.hasSaid("damaged") || !damaged.hasSaid("choosing") {
+	// A learned matrix is never uploaded, and must start the tuner all the same.
+	if backendtest.RunTraining(t, damaged, "product {[1]"); !damaged.hasSaid("damaged") || !damaged.hasSaid("choosing") {
 		t.Errorf("with a damaged cache, said %q", damaged.said)
 	}
 	adapters, _ := gpu.Adapters()
