@@ -1,15 +1,15 @@
 // Rewrites mlp/testdata: random character MLPs, and what SEPIA's own script prints for them.
 //
-//   node tools/mlp_reference.mjs SEPIA_SCRIPT            the committed fixtures
-//   node tools/mlp_reference.mjs SEPIA_SCRIPT FOLDER     larger models and many cases, for SYRINX_MLP
+//   node tools/mlp_reference.mjs SEPIA_SCRIPT                    the committed fixtures
+//   node tools/mlp_reference.mjs SEPIA_SCRIPT FOLDER [LENGTH]    larger models and many texts, for SYRINX_MLP
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 
-const [script, wideFolder] = process.argv.slice(2)
+const [script, wideFolder, wideLength = 300] = process.argv.slice(2)
 if (!script) {
-  console.error('usage: node tools/mlp_reference.mjs SEPIA_SCRIPT [FOLDER]')
+  console.error('usage: node tools/mlp_reference.mjs SEPIA_SCRIPT [FOLDER [LENGTH]]')
   process.exit(2)
 }
 const folder = wideFolder ?? join(import.meta.dirname, '../mlp/testdata')
@@ -101,7 +101,7 @@ function folding() {
 }
 
 const many = (model, count, longest) => Array.from({ length: count }, () => varied(model, longest))
-const wide = (model) => [...many(model, 100, 300), ...closeCalls(model, 10)]
+const wide = (model) => [...many(model, 100, Number(wideLength)), ...closeCalls(model, 10)]
 mkdirSync(folder, { recursive: true })
 const models = wideFolder
   ? [
