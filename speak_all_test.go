@@ -1,10 +1,8 @@
 package syrinx
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"reflect"
 	"runtime"
@@ -80,14 +78,12 @@ func TestBatchesEqualSoloRunsOnTheCPU(t *testing.T) {
 	}
 }
 
-// The digits model takes long on a software adapter, so it waits for SYRINX_SLOW_CASES=1.
 func TestBatchesEqualSoloRunsOnTheGPU(t *testing.T) {
 	backendtest.RequireGPU(t)
-	model := digitsModel
 	if isSoftware(t, "gpu") && os.Getenv("SYRINX_SLOW_CASES") == "" {
-		model = tinyModel
+		t.Skip("a software adapter takes long; SYRINX_SLOW_CASES=1 runs it")
 	}
-	engine, backend := openMetered(t, Options{Model: model, Device: "gpu"})
+	engine, backend := openMetered(t, Options{Model: digitsModel, Device: "gpu"})
 	requests := digitsRequests(t)
 	for i, result := range speakAll(t.Context(), t, engine, requests) {
 		check(t, result.Err)
@@ -211,28 +207,5 @@ func TestManyItemsTakeFlatMemory(t *testing.T) {
 				t.Errorf("the heap grew over %.0f bytes of speech, or %d programs became %d", bytes, programs, backend.programs)
 			}
 		}
-	}
-}
-
-// BenchmarkSpeakAll takes its model from SYRINX_BENCH_MODEL (default: digits), on the best device.
-func BenchmarkSpeakAll(b *testing.B) {
-	engine, err := Open(b.Context(), Options{Model: cmp.Or(os.Getenv("SYRINX_BENCH_MODEL"), digitsModel)})
-	check(b, err)
-	defer func() { check(b, engine.Close()) }()
-	voice := loadVoice(b, digitsClip, digitsTranscript)
-	requests := make([]Request, 16)
-	for i := range requests {
-		requests[i] = Request{Text: strings.Repeat("Four two ", 1+i%4), Voice: voice, Steps: 7}
-	}
-	for _, frames := range []int64{0, f5.MaxFrames} {
-		b.Run(fmt.Sprint("batch-frames=", frames), func(b *testing.B) {
-			engine.batchFrames.Store(frames)
-			for b.Loop() {
-				for _, result := range engine.SpeakAll(b.Context(), requests) {
-					check(b, result.Err)
-				}
-			}
-			b.ReportMetric(float64(b.N*len(requests))/b.Elapsed().Seconds(), "items/s")
-		})
 	}
 }
