@@ -69,6 +69,7 @@ func newFFmpegWriter(w io.Writer, format Format, rate int, tags audio.Tags) (Wri
 			"-metadata", "encoded_by=" + tags.Software, "-metadata", "comment=" + tags.Comment, target,
 		})...)
 	writer.command.Stdout = writer.output
+	writer.command.SysProcAttr = detached() // it still ends with its input
 
 	var err error
 	if writer.input, err = writer.command.StdinPipe(); err == nil {

@@ -123,7 +123,7 @@ func newSite(t *testing.T, o Options) *site {
 	t.Setenv("SYRINX_CACHE", filepath.Join(home, "cache"))
 	s := &site{}
 	o.Listen, o.Presets = "127.0.0.1:0", append(o.Presets, tinyPreset)
-	o.Queue, o.MaxText, o.Drain = cmp.Or(o.Queue, 4), cmp.Or(o.MaxText, 4096), cmp.Or(o.Drain, time.Minute)
+	o.Queue, o.MaxText, o.Drain = cmp.Or(o.Queue, 4), cmp.Or(o.MaxText, 4096), cmp.Or(o.Drain, time.Second)
 	o.Log = func(line string) {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -20,7 +20,7 @@ func (b *browser) visit(s *site) {
 }
 
 func (b *browser) resize(width int, scheme string) {
-	b.send("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false})
+	b.send("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 1700, "deviceScaleFactor": 1, "mobile": false})
 	b.send("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}})
 	b.eval("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 }
@@ -40,7 +40,7 @@ func (b *browser) inspect(name string) {
 	}{{360, "dark"}, {1280, "light"}} {
 		b.resize(view.width, view.scheme)
 		b.want(fmt.Sprintf("document.documentElement.scrollWidth <= %d", view.width))
-		picture := b.send("Page.captureScreenshot", object{"captureBeyondViewport": true}).Data
+		picture := b.send("Page.captureScreenshot", object{}).Data
 		check(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), fmt.Sprintf("%s-%d.png", name, view.width)), picture, 0o666))
 	}
 }
@@ -92,6 +92,7 @@ func TestPageInABrowser(t *testing.T) {
 		}
 	}), Options{APIKey: "sesame"})
 	const markup = `<img src=x onerror=alert(1)> says "hello"`
+	const twoChunks = markup + "\n\nIt is only text."
 	s.saveCori("marked")
 	saved, err := voicestore.Load("marked")
 	check(t, err)
@@ -112,15 +113,19 @@ func TestPageInABrowser(t *testing.T) {
 	b.want(fmt.Sprintf(`$("voice-about").textContent.includes(%q)`, markup))
 	b.press("Tab", 0)
 	b.press("Tab", 0)
-	b.send("Input.insertText", object{"text": markup})
+	b.send("Input.insertText", object{"text": twoChunks})
 	b.press("Tab", 0)
 	b.press("ArrowRight", 0)
 	b.press("Tab", 0)
 	b.press("Enter", 0)
 	b.waitFor(`$("progress").value == 0.4`)
-	if r := <-requests; r.Text != markup || r.Voice.Name() != "marked" || r.Speed != 1.05 {
+	if r := <-requests; r.Text != twoChunks || r.Voice.Name() != "marked" || r.Speed != 1.05 {
 		t.Errorf("asked %s for %q at speed %g", r.Voice.Name(), r.Text, r.Speed)
 	}
+	// The first chunk is drawn as it comes, over its share of the width.
+	const drawn = `$("waveform").getContext("2d").getImageData(%d, 20, 100, 1).data.some(Boolean)`
+	b.waitFor(fmt.Sprintf(drawn, 0))
+	b.want("!" + fmt.Sprintf(drawn, 400))
 	b.inspect("speaking")
 	b.click("cancel")
 	b.settle("speech", "Cancelled")
@@ -145,7 +150,7 @@ func TestPageInABrowser(t *testing.T) {
 		t.Errorf("the download has %d bytes, and starts %.120q", len(file), file)
 	}
 	b.waitFor(`$("audio").duration == 1.5 && $("audio").currentTime > 0`)
-	b.want(`$("waveform").getContext("2d").getImageData(0, 20, 400, 1).data.some(Boolean)`)
+	b.waitFor(fmt.Sprintf(drawn, 400))
 
 	b.click("delete")
 	b.settle("voice", "Deleted marked")

@@ -80,7 +80,7 @@ func TestPageIsUnderstood(t *testing.T) {
 	b.click("record")
 	b.settle("voice", "The voice is ready")
 	words := strings.TrimSpace(string(readFile(t, voice+".txt")))
-	// A busy machine makes the fake microphone skip, so the recording is not cloned.
+	// A recording is made in real time and never comes out the same, so it is the file that is cloned.
 	heard, _ := b.eval(`$("transcript").value`).(string)
 	if t.Logf("the microphone: %s", heard); heard == "" {
 		t.Errorf("the recording has no transcript; it says %q", words)
