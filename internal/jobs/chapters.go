@@ -71,7 +71,7 @@ func (r *reader) addChapter(path string) (size int) {
 			}
 			return r
 		}, stem(filepath.Base(path)))
-		r.add(Item{ID: id, Text: content, Place: path})
+		r.add(Item{ID: id, Text: strings.TrimRight(content, " \t\n"), Place: path})
 	}
 	return len(content)
 }
