@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/catalog"
@@ -82,7 +83,11 @@ func Load(ctx context.Context, backend graph.Backend, name string, o Options) (*
 }
 
 func (m *Model) readTextSettings() (err error) {
-	if m.tokenizer, err = llamanet.ParseFile(m.folder, "tokenizer.json", tokenizer.MaxBytes, tokenizer.Parse); err != nil {
+	const tokenizerFile = "tokenizer.json"
+	if !llamanet.Has(m.folder, tokenizerFile) {
+		return errors.New("it has no " + tokenizerFile)
+	}
+	if m.tokenizer, err = tokenizer.Load(filepath.Join(m.folder, tokenizerFile)); err != nil {
 		return err
 	}
 	if llamanet.Has(m.folder, generationFile) {

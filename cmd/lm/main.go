@@ -30,7 +30,7 @@ type commands struct {
 // deviceFlags belong to every command that runs a model.
 type deviceFlags struct {
 	Device    string `default:"auto" placeholder:"auto|cpu|gpu|gpu:N" help:"Where to run. auto, the default, takes the best hardware GPU, or else the CPU."`
-	Precision string `default:"f16" placeholder:"f32|f16|int8|int4" help:"How weights are stored (default: f16)."`
+	Precision string `default:"f16" placeholder:"f32|f16|int8|int4" help:"How weights are stored (default: f16). The MLP and training always use f32."`
 	Threads   int    `placeholder:"N" help:"CPU threads (default: one for each core)."`
 }
 

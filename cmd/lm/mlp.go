@@ -42,11 +42,7 @@ func (m *mlpCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err != nil {
 		return err
 	}
-	choice, err := device.Choose(m.Device.Device, m.Device.Precision, m.Device.Threads)
-	if err != nil {
-		return err
-	}
-	backend, err := choice.Open(c.Note)
+	backend, _, err := m.Device.open(c)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/device"
 	"github.com/syrinx/syrinx/llama"
@@ -17,19 +18,24 @@ type modelFlags struct {
 	Offline bool `help:"Use only what is in the cache."`
 }
 
-// onDevice runs work with the device open, and with the options that the flags give.
-func (f modelFlags) onDevice(c *cli.Console, work func(device.Backend, llama.Options) error) error {
+func (f deviceFlags) open(c *cli.Console) (device.Backend, graph.Precision, error) {
 	choice, err := device.Choose(f.Device, f.Precision, f.Threads)
 	if err != nil {
-		return err
+		return nil, 0, err
 	}
 	backend, err := choice.Open(c.Note)
+	return backend, choice.Precision, err
+}
+
+// onDevice runs work with the device open, and with the options that the flags give.
+func (f modelFlags) onDevice(c *cli.Console, work func(device.Backend, llama.Options) error) error {
+	backend, precision, err := f.open(c)
 	if err != nil {
 		return err
 	}
 	defer backend.Close()
 	return work(backend, llama.Options{
-		Precision: choice.Precision, Group: f.Group, Context: f.Context,
+		Precision: precision, Group: f.Group, Context: f.Context,
 		Offline: f.Offline, Notify: c.Note, Progress: c.Meter.Download,
 	})
 }

@@ -16,7 +16,7 @@ type perplexityCommand struct {
 }
 
 func (p *perplexityCommand) Run(ctx context.Context, c *cli.Console) error {
-	text, err := readText(ctx, c, p.File)
+	text, err := readText(ctx, c, p.File, llama.MaxTextBytes)
 	if err != nil {
 		return err
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/syrinx/syrinx/llama"
 )
 
-func readText(ctx context.Context, c *cli.Console, path string) (string, error) {
+func readText(ctx context.Context, c *cli.Console, path string, limit int) (string, error) {
 	text, err := abandon.When(ctx, func() (string, error) {
 		if path == cli.StandardStream {
-			return textfile.Read(c.Stdin, llama.MaxTextBytes)
+			return textfile.Read(c.Stdin, limit)
 		}
-		return textfile.Load(path, llama.MaxTextBytes)
+		return textfile.Load(path, limit)
 	})
 	if err != nil {
 		if path == cli.StandardStream {
@@ -34,7 +34,7 @@ func readPrompt(ctx context.Context, c *cli.Console, prompt string) (string, err
 	if prompt != cli.StandardStream {
 		return prompt, nil
 	}
-	text, err := readText(ctx, c, prompt)
+	text, err := readText(ctx, c, prompt, llama.MaxTextBytes)
 	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), err
 }
 

@@ -68,7 +68,7 @@ func (c *Catalog) fetchLanguageModel(ctx context.Context, config source, folder 
 		return err
 	}
 	hasWeights := holdsOneOf(folder, []string{shards.Single, shards.Index})
-	for _, optional := range []string{"generation_config.json", "tokenizer_config.json", "chat_template.jinja"} {
+	for _, optional := range []string{"generation_config.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"} {
 		if _, err := c.fetchIfPresent(ctx, config.sibling(optional)); err != nil && !hasWeights {
 			return err
 		} else if err != nil {

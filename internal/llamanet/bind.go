@@ -13,11 +13,11 @@ import (
 )
 
 func (c Config) sizes() weights.Sizes {
-	return weights.Sizes{"Tokens": c.Vocabulary, "D": c.Width, "Inner": c.Inner, "Q": c.Heads * c.HeadSize, "KV": c.KeyHeads * c.HeadSize}
+	return weights.Sizes{"Tokens": c.Vocabulary, "D": c.Width, "Inner": c.Inner, "Q": c.Heads * c.HeadSize, "KV": c.KeyHeads * c.HeadSize, "Experts": c.Experts}
 }
 
 var sizeKeys = map[string]string{
-	"Tokens": "vocab_size", "D": "hidden_size", "Inner": "intermediate_size",
+	"Tokens": "vocab_size", "D": "hidden_size", "Inner": "intermediate_size", "Experts": "num_local_experts",
 	"Q": "num_attention_heads × head_dim", "KV": "num_key_value_heads × head_dim",
 }
 
@@ -46,6 +46,11 @@ func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
 	if !c.Tied && n.Head == nil {
 		return nil, errors.New("its embeddings are not tied, and it has no lm_head.weight")
 	}
+	for i, l := range n.Layers {
+		if err := l.FeedForward.check(c); err != nil {
+			return nil, fmt.Errorf("model.layers.%d.mlp %w", i, err)
+		}
+	}
 	n.arrange(storage)
 	return n, nil
 }
@@ -53,7 +58,7 @@ func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
 // arrange puts the weights in the order and the storage that they run in.
 func (n *Network) arrange(storage graph.Storage) {
 	store := func(w *graph.Weight) *graph.Weight {
-		if storage.Group > 0 && w.Shape()[1]%storage.Group == 0 {
+		if w != nil && storage.Group > 0 && w.Shape()[1]%storage.Group == 0 {
 			return w.StoredAs(storage)
 		}
 		return w
@@ -61,8 +66,16 @@ func (n *Network) arrange(storage graph.Storage) {
 	for i := range n.Layers {
 		a, f := &n.Layers[i].Attention, &n.Layers[i].FeedForward
 		a.Query, a.Out = store(paired(a.Query, n.Config.HeadSize)), store(a.Out)
-		a.keyValue = store(graph.Stack(paired(a.Key, n.Config.HeadSize), a.Value))
+		a.Key = paired(a.Key, n.Config.HeadSize)
+		a.keyValue = store(graph.Stack(a.Key, a.Value))
 		f.Gate, f.Up, f.Down = store(f.Gate), store(f.Up), store(f.Down)
+		for j, e := range f.Experts {
+			f.Experts[j] = expert{store(e.Gate), store(e.Up), store(e.Down)}
+		}
+		if f.Router != nil && storage.Precision.Quantized() {
+			// It is small, and its rounding would change which experts run.
+			f.Router = f.Router.StoredAs(graph.Storage{Precision: graph.F16})
+		}
 	}
 	n.Head = cmp.Or(n.Head, n.Embedding)
 	if storage.Precision.Quantized() {

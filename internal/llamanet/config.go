@@ -16,6 +16,8 @@ import (
 // MaxConfigBytes bounds config.json and generation_config.json.
 const MaxConfigBytes = 1 << 20
 
+const maxExperts, maxSoftcap = 64, 10000
+
 // A Config is config.json, with its defaults filled in.
 type Config struct {
 	Type          string   `json:"model_type"`
@@ -34,6 +36,13 @@ type Config struct {
 	Tied       bool    `json:"tie_word_embeddings"`
 	Window     int     `json:"sliding_window,omitempty"`
 	Rope       Rope    `json:"rope_parameters"`
+
+	// Only a model of OwnType has these.
+	Format        int     `json:"syrinx_format,omitempty"`
+	Experts       int     `json:"num_local_experts,omitempty"`
+	ActiveExperts int     `json:"num_experts_per_tok,omitempty"`
+	ScoreCap      float32 `json:"attn_logit_softcapping,omitempty"`
+	LogitCap      float32 `json:"final_logit_softcapping,omitempty"`
 
 	Begin Tokens `json:"bos_token_id"`
 	End   Tokens `json:"eos_token_id"`
@@ -62,7 +71,25 @@ func (t Tokens) MarshalJSON() ([]byte, error) {
 	return json.Marshal([]int32(t))
 }
 
-var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "MistralForCausalLM"}
+// OwnType is the model_type of a Llama with experts or softcaps, which transformers does not define.
+const OwnType, ownFormat = "syrinx_llama", 1
+
+// SquaredReLU is a hidden_act.
+const SquaredReLU = "relu2"
+
+var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "MistralForCausalLM", OwnType: "SyrinxLlamaForCausalLM"}
+
+// Named returns the configuration with the most widely known model_type that describes it.
+func (c Config) Named() Config {
+	switch c.Type = "llama"; {
+	case c.Experts > 0 || c.ScoreCap > 0 || c.LogitCap > 0:
+		c.Type, c.Format = OwnType, ownFormat
+	case c.Window > 0:
+		c.Type = "mistral"
+	}
+	c.Architectures = []string{architectures[c.Type]}
+	return c
+}
 
 // ParseConfig refuses, by name, whatever would change the network and is not supported.
 func ParseConfig(content string) (Config, error) {
@@ -95,10 +122,16 @@ func ParseConfig(content string) (Config, error) {
 	}
 	c.Rope.Theta, c.Rope.Type = cmp.Or(c.Rope.Theta, file.Theta), cmp.Or(c.Rope.Type, c.Rope.OldType, "default")
 	c.KeyHeads, c.HeadSize = cmp.Or(c.KeyHeads, c.Heads), cmp.Or(c.HeadSize, c.Width/max(c.Heads, 1))
-	if c.Type != "mistral" {
-		c.Window = 0 // transformers' Llama ignores it
+	// transformers ignores the keys that a type does not have.
+	if c.Type != OwnType {
+		c.Format, c.Experts, c.ActiveExperts, c.ScoreCap, c.LogitCap = 0, 0, 0, 0, 0
+	}
+	if c.Type != OwnType && c.Type != "mistral" {
+		c.Window = 0
 	}
 	switch {
+	case c.Type == OwnType && c.Format != ownFormat:
+		return c, fmt.Errorf("its syrinx_format is %d, and this release reads %d; update Syrinx", c.Format, ownFormat)
 	case file.AttentionBias:
 		return c, errors.New("attention_bias is not supported")
 	case file.MLPBias:
@@ -141,8 +174,14 @@ func (c Config) Check() error {
 		return fmt.Errorf("num_attention_heads, %d, is no multiple of num_key_value_heads, %d", c.Heads, c.KeyHeads)
 	case c.HeadSize%graph.Alignment != 0:
 		return fmt.Errorf("a head_dim of %d is not supported, only multiples of %d", c.HeadSize, graph.Alignment)
-	case c.Activation != "silu" && c.Activation != "swish":
-		return fmt.Errorf("the hidden_act %.60q is not supported, only silu", c.Activation)
+	case c.Activation != "silu" && c.Activation != "swish" && c.Activation != SquaredReLU:
+		return fmt.Errorf("the hidden_act %.60q is not supported, only silu and relu2", c.Activation)
+	case c.Experts < 0 || c.Experts > maxExperts:
+		return fmt.Errorf("there may be up to %d experts, not %d", maxExperts, c.Experts)
+	case c.Experts > 0 && (c.ActiveExperts < 1 || c.ActiveExperts > c.Experts):
+		return fmt.Errorf("a token cannot use %d of %d experts", c.ActiveExperts, c.Experts)
+	case !(c.ScoreCap >= 0 && c.ScoreCap <= maxSoftcap && c.LogitCap >= 0 && c.LogitCap <= maxSoftcap):
+		return fmt.Errorf("a softcap must be between 0 and %d", maxSoftcap)
 	case c.Epsilon <= 0 || c.Epsilon > 1:
 		return fmt.Errorf("rms_norm_eps is %g, not between 0 and 1", c.Epsilon)
 	case c.Window < 0:

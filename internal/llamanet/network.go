@@ -28,29 +28,37 @@ type attention struct {
 	keyValue *graph.Weight
 }
 
-type feedForward struct {
-	Gate *graph.Weight `weight:"gate_proj.weight,Inner,D"`
-	Up   *graph.Weight `weight:"up_proj.weight,Inner,D"`
-	Down *graph.Weight `weight:"down_proj.weight,D,Inner"`
-}
-
 // Forward returns the last layer's output. With a cache for each layer, the
 // tokens continue what those hold; with none, they are the whole text.
-func (n *Network) Forward(tokens, angles *graph.Tensor, caches []*graph.Variable) *graph.Tensor {
-	h := tokens.Gather(n.Embedding)
+// With experts, it also returns how often each layer chose each of them.
+func (n *Network) Forward(tokens, angles *graph.Tensor, caches []*graph.Variable) (h *graph.Tensor, counts []*graph.Tensor) {
+	h = tokens.Gather(n.Embedding)
 	for i, l := range n.Layers {
 		var cache *graph.Variable
 		if caches != nil {
 			cache = caches[i]
 		}
 		h = l.Attention.forward(n.normed(h, l.AttentionNorm), angles, cache, n.Config).Add(h)
-		h = l.FeedForward.forward(n.normed(h, l.Norm)).Add(h)
+		x := n.normed(h, l.Norm)
+		if n.Config.Experts == 0 {
+			h = expert{l.FeedForward.Gate, l.FeedForward.Up, l.FeedForward.Down}.forward(x, n.Config).Add(h)
+			continue
+		}
+		var chosen *graph.Tensor
+		h, chosen = l.FeedForward.mix(x, h, n.Config)
+		counts = append(counts, chosen)
 	}
-	return h
+	return h, counts
 }
 
 // Logits scores the token after each row of what [Network.Forward] returned.
-func (n *Network) Logits(h *graph.Tensor) *graph.Tensor { return n.normed(h, n.Norm).MatMul(n.Head) }
+func (n *Network) Logits(h *graph.Tensor) *graph.Tensor {
+	logits := n.normed(h, n.Norm).MatMul(n.Head)
+	if n.Config.LogitCap > 0 {
+		return logits.Softcap(n.Config.LogitCap)
+	}
+	return logits
+}
 
 func (n *Network) normed(x *graph.Tensor, gain *graph.Weight) *graph.Tensor {
 	return x.Normalize(graph.RMSNorm, n.Config.Epsilon).Mul(gain.Vector())
@@ -65,9 +73,5 @@ func (a attention) forward(x, angles *graph.Tensor, cache *graph.Variable, c Con
 		keysValues = cache.Append(keysValues)
 	}
 	kv := keysValues.Split(2)
-	return queries.Attend(kv[0], kv[1], graph.Attention{HeadSize: c.HeadSize, Causal: true, Window: c.Window}).MatMul(a.Out)
-}
-
-func (f feedForward) forward(x *graph.Tensor) *graph.Tensor {
-	return x.MatMul(f.Gate).SiLU().Mul(x.MatMul(f.Up)).MatMul(f.Down)
+	return queries.Attend(kv[0], kv[1], graph.Attention{HeadSize: c.HeadSize, Causal: true, Window: c.Window, Softcap: c.ScoreCap}).MatMul(a.Out)
 }

@@ -2,6 +2,7 @@ package llamanet
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -17,18 +18,30 @@ var SmolLM2 = Config{
 	Positions: 8192, Epsilon: 1e-5, Activation: "silu", Tied: true, Rope: Rope{Type: "default", Theta: 100000},
 }
 
-// Seeded returns a runner with repeatable random weights, for a configuration with tied embeddings.
+// Seeded returns a runner with repeatable random weights, for a configuration with tied embeddings and no experts.
 func Seeded(ctx context.Context, backend graph.Backend, c Config, s Settings) (*Runner, error) {
-	n, err := Bind(c, weights.Seeded(&Network{Layers: make([]layer, c.Layers)}, c.sizes()), s.Storage)
+	n, err := Bind(c, seededWeights(c), s.Storage)
 	if err != nil {
 		return nil, err
 	}
 	return newRunner(ctx, graph.NewSession(backend, s.Precision), n, s.Context, nil)
 }
 
+func seededWeights(c Config) weights.Set {
+	var dense struct {
+		Layers []struct {
+			FeedForward expert `weight:"mlp"`
+		} `weight:"model.layers"`
+	}
+	dense.Layers = slices.Grow(dense.Layers, c.Layers)[:c.Layers]
+	set := weights.Seeded(&Network{Layers: make([]layer, c.Layers)}, c.sizes())
+	maps.Copy(set, weights.Seeded(&dense, c.sizes()))
+	return set
+}
+
 // Parameters returns how many weights a decoded token is multiplied by.
 func (c Config) Parameters() int {
-	return c.Width * (c.Vocabulary + c.Layers*(2*(c.Heads+c.KeyHeads)*c.HeadSize+3*c.Inner))
+	return c.Width * (c.Vocabulary + c.Layers*(2*(c.Heads+c.KeyHeads)*c.HeadSize+3*c.Inner*max(c.Experts, 1)))
 }
 
 // A Trial is what [Runner.Measure] times.

@@ -68,12 +68,18 @@ func (c Config) Angles(first, count int) []float32 {
 // paired reorders each head's outputs. Checkpoints rotate channel i with channel
 // i + head/2, and the graph rotates neighbours; scores do not depend on the order.
 func paired(w *graph.Weight, headSize int) *graph.Weight {
-	return graph.NewWeight(pairedRows{w.Source(), w.Shape()[1], headSize}, w.Shape()...)
+	return graph.NewWeight(pairedRows{w.Source(), w.Shape()[1], headSize, false}, w.Shape()...)
+}
+
+// unpaired undoes paired.
+func unpaired(w *graph.Weight, headSize int) *graph.Weight {
+	return graph.NewWeight(pairedRows{w.Source(), w.Shape()[1], headSize, true}, w.Shape()...)
 }
 
 type pairedRows struct {
 	source           graph.Source
 	inputs, headSize int
+	inverse          bool
 }
 
 func (p pairedRows) ReadAt(dst []float32, first int) error {
@@ -81,6 +87,9 @@ func (p pairedRows) ReadAt(dst []float32, first int) error {
 		row, column := first/p.inputs, first%p.inputs
 		within, n := row%p.headSize, min(len(dst), p.inputs-column)
 		stored := row - within + within/2 + within%2*p.headSize/2
+		if half := p.headSize / 2; p.inverse {
+			stored = row - within + within%half*2 + within/half
+		}
 		if err := p.source.ReadAt(dst[:n], stored*p.inputs+column); err != nil {
 			return err
 		}

@@ -49,7 +49,8 @@ func newRunner(ctx context.Context, s *graph.Session, n *Network, capacity int, 
 	newPass := func(rows int) (pass, *graph.Tensor) {
 		axis := graph.NewAxis(rows)
 		p := pass{tokens: s.NewIntegers(1, axis), angles: s.NewVariable(1, axis, c.HeadSize)}
-		return p, n.Forward(p.tokens.Tensor, p.angles.Tensor, r.caches)
+		h, _ := n.Forward(p.tokens.Tensor, p.angles.Tensor, r.caches)
+		return p, h
 	}
 	var last, all *graph.Tensor
 	r.one, last = newPass(1)
