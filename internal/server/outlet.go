@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,7 @@ type outlet struct {
 	events       bool
 	header       http.Header // goes with the first bytes
 	onFirstAudio func()
+	unsent       atomic.Pointer[float64] // the latest progress
 
 	mu sync.Mutex
 	// allowance is how much longer writes may wait. It grows with the audio, so a client that plays as it reads never uses it up.
@@ -56,6 +58,7 @@ func (o *outlet) Write(audio []byte) (int, error) {
 	if !o.events {
 		return len(audio), o.send(audio)
 	}
+	o.sendProgress() // audio must not overtake it, since the page draws the one over the other
 	for block := range slices.Chunk(audio, maxEventAudio) {
 		if err := o.sendEvent(object{"type": "speech.audio.delta", "audio": block}); err != nil {
 			return 0, err
@@ -90,23 +93,29 @@ func (o *outlet) send(p []byte) error {
 
 // reportProgress returns a function for [syrinx.Request.Progress]. That holds the device, so it never waits for the client.
 func (o *outlet) reportProgress() (report func(done float64), stop func()) {
-	latest := make(chan float64, 1)
+	wake := make(chan struct{}, 1)
 	var sender sync.WaitGroup
 	sender.Go(func() {
-		for done := range latest {
+		for range wake {
 			o.mu.Lock()
-			_ = o.sendEvent(object{"type": "speech.progress", "done": math.Round(done*1000) / 1000}) // a failure ends the request's context
+			o.sendProgress()
 			o.mu.Unlock()
 		}
 	})
 	report = func(done float64) {
+		o.unsent.Store(&done)
 		select {
-		case <-latest:
+		case wake <- struct{}{}:
 		default:
 		}
-		latest <- done
 	}
-	return report, func() { close(latest); sender.Wait() }
+	return report, func() { close(wake); sender.Wait() }
+}
+
+func (o *outlet) sendProgress() {
+	if done := o.unsent.Swap(nil); done != nil {
+		_ = o.sendEvent(object{"type": "speech.progress", "done": math.Round(*done*1000) / 1000}) // a failure ends the request's context
+	}
 }
 
 // finish sends the last event, and passes on a failure so that the connection is aborted.

@@ -124,7 +124,7 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	// The first chunk is drawn as it comes, over its share of the width.
 	const drawn = `$("waveform").getContext("2d").getImageData(%d, 20, 100, 1).data.some(Boolean)`
-	b.waitFor(fmt.Sprintf(drawn, 0))
+	b.waitFor(fmt.Sprintf(drawn, 100))
 	b.want("!" + fmt.Sprintf(drawn, 400))
 	b.inspect("speaking")
 	b.click("cancel")

@@ -169,7 +169,7 @@ func TestEventsCarryTheAudioAndItsProgress(t *testing.T) {
 			last.Type != "speech.audio.done" || last.Seed != seed || len(last.Warnings) == 0 {
 			t.Errorf("the events hold %d bytes, want %d, and end in %+v", len(sound), len(bare.body), last)
 		}
-		if progress != (len(shares) > 0) || progress && (!slices.IsSorted(shares) || shares[len(shares)-1] != 1) {
+		if progress != (events[0].Type == "speech.progress") || progress && (!slices.IsSorted(shares) || shares[len(shares)-1] != 1) {
 			t.Errorf("with progress %t, it goes %v", progress, shares)
 		}
 	}
