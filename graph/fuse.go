@@ -14,6 +14,7 @@ type fusedStep struct {
 	stages   []Stage
 	operands []*Tensor // of the stages that have one
 	out      *Tensor
+	turn     int // in the backward pass, or zero before it
 }
 
 func (f *fusedStep) reads() []*Tensor { return slices.Concat(f.inputs, f.operands) }

@@ -99,13 +99,12 @@ func (b *backward) total(t *Tensor) *Tensor {
 // the backward pass frees memory as it goes. Other programs keep their order.
 func inTurn(steps []*fusedStep) []*fusedStep {
 	turns := map[*Tensor]int{}
-	ofStep := map[*fusedStep]int{}
 	for _, step := range steps {
 		for _, input := range step.reads() {
-			ofStep[step] = max(ofStep[step], input.stored().turn, turns[input.stored()])
+			step.turn = max(step.turn, input.stored().turn, turns[input.stored()])
 		}
-		turns[step.out] = ofStep[step]
+		turns[step.out] = step.turn
 	}
-	slices.SortStableFunc(steps, func(a, b *fusedStep) int { return ofStep[a] - ofStep[b] })
+	slices.SortStableFunc(steps, func(a, b *fusedStep) int { return a.turn - b.turn })
 	return steps
 }

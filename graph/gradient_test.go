@@ -109,3 +109,24 @@ func TestGradientFaults(t *testing.T) {
 		t.Errorf("a loss that depends on nothing gave %v, %v", gradients, err)
 	}
 }
+
+func TestOnlyTheBackwardPassOfAHalfSessionIsExact(t *testing.T) {
+	l := &ledger{}
+	session := graph.NewSession(l, graph.F16)
+	defer session.Close()
+	x := session.NewVariable(1, graph.NewAxis(deepRows), deepWidth)
+	frozen := graph.NewWeight(make(graph.Values, deepWidth*deepWidth), deepWidth, deepWidth)
+	gradients, err := graph.Gradients(x.MatMul(frozen).Tanh().SumRows().SumChannels(), x)
+	if err == nil {
+		_, err = session.Compile(t.Context(), session.NewVariable(1, x.Axis(), deepWidth).Set(gradients[0]))
+	}
+	var exact []bool
+	for _, step := range l.steps {
+		if _, is := step.Op.(graph.MatMul); is {
+			exact = append(exact, step.Exact)
+		}
+	}
+	if err != nil || !slices.Equal(exact, []bool{false, true}) {
+		t.Errorf("the products are exact: %v (%v)", exact, err)
+	}
+}

@@ -99,7 +99,8 @@ type linker struct {
 }
 
 func (l *linker) step(ctx context.Context, f *fusedStep) Step {
-	step := Step{Op: f.op, Epilogue: f.stages, Out: l.operand(f.out), Exact: l.program.session.precision == F32}
+	// Gradients are often too small for float16.
+	step := Step{Op: f.op, Epilogue: f.stages, Out: l.operand(f.out), Exact: l.program.session.precision == F32 || f.turn > 0}
 	for _, input := range f.inputs {
 		step.In = append(step.In, l.operand(input))
 	}
