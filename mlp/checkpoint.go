@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/weights"
 )
 
@@ -76,13 +77,13 @@ func (c *checkpoint) setSizes(sizes weights.Sizes) error {
 	return nil
 }
 
-func (c *checkpoint) network() *Network {
-	n := &Network{
+func (c *checkpoint) network() *mlpnet.Network {
+	n := &mlpnet.Network{
 		Embedding: graph.NewWeight(graph.Values(c.embedding), c.symbols, c.width),
 		Bias:      graph.NewWeight(graph.Values(c.b1), c.hidden),
 	}
 	for share := range slices.Chunk(c.w1, c.width*c.hidden) {
-		n.Places = append(n.Places, Place{transposed(share, c.width, c.hidden)})
+		n.Places = append(n.Places, mlpnet.Place{Weight: transposed(share, c.width, c.hidden)})
 	}
 	n.Output.Weight = transposed(c.w2, c.hidden, c.symbols)
 	n.Output.Bias = graph.NewWeight(graph.Values(c.b2), c.symbols)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/weights"
 )
 
@@ -63,9 +64,9 @@ func (m *Model) Generate(ctx context.Context, prompt string, o Options) (string,
 	prompt = cut(prompt)
 	// Newline is symbol 0, and pads a short prompt.
 	places := m.checkpoint.places
-	symbols := append(make([]int32, places), Encode(prompt)...)
+	symbols := append(make([]int32, places), mlpnet.Encode(prompt)...)
 	if highest := slices.Max(symbols[len(symbols)-places:]); int(highest) >= m.checkpoint.symbols {
-		return "", fmt.Errorf("the model's %d symbols do not include %q; leave it out of the prompt", m.checkpoint.symbols, decode([]int32{highest}))
+		return "", fmt.Errorf("the model's %d symbols do not include %q; leave it out of the prompt", m.checkpoint.symbols, mlpnet.Decode([]int32{highest}))
 	}
 	random := newMulberry(o.Seed)
 	for range count {
@@ -75,7 +76,7 @@ func (m *Model) Generate(ctx context.Context, prompt string, o Options) (string,
 		}
 		symbols = append(symbols, next)
 	}
-	return prompt + decode(symbols[len(symbols)-count:]), nil
+	return prompt + mlpnet.Decode(symbols[len(symbols)-count:]), nil
 }
 
 func (m *Model) draw(ctx context.Context, context []int32, temperature, chance float64) (int32, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/backendtest"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/weights"
 )
@@ -23,7 +24,7 @@ func TestForwardTakesRowsOfContexts(t *testing.T) {
 	c := load(t, backend, "odd").checkpoint
 	session := graph.NewSession(backend, graph.F32)
 	defer session.Close()
-	text, axis := Encode("One row for each window of this text."), graph.NewAxis(rows)
+	text, axis := mlpnet.Encode("One row for each window of this text."), graph.NewAxis(rows)
 	var places []*graph.Tensor
 	for i := range c.places {
 		place := session.NewIntegers(1, axis)
@@ -46,9 +47,9 @@ func TestForwardTakesRowsOfContexts(t *testing.T) {
 }
 
 func TestNetworkTagsGiveItsSizes(t *testing.T) {
-	want := weights.Sizes{"V": Symbols, "E": 5, "H": 7}
-	var n Network
-	sizes, err := weights.Seeded(&Network{Places: make([]Place, 3)}, want).Bind(&n)
+	want := weights.Sizes{"V": mlpnet.Symbols, "E": 5, "H": 7}
+	var n mlpnet.Network
+	sizes, err := weights.Seeded(&mlpnet.Network{Places: make([]mlpnet.Place, 3)}, want).Bind(&n)
 	if err != nil || !maps.Equal(sizes, want) || len(n.Places) != 3 {
 		t.Errorf("got %v, %d places and %v", sizes, len(n.Places), err)
 	}
@@ -102,7 +103,7 @@ func FuzzArguments(f *testing.F) {
 		if !utf8.ValidString(prompt) || len(utf16.Encode([]rune(prompt))) > promptUnits {
 			t.Errorf("the prompt is %q", prompt)
 		}
-		if symbols := Encode(text); !slices.Equal(Encode(decode(symbols)), symbols) {
+		if symbols := mlpnet.Encode(text); !slices.Equal(mlpnet.Encode(mlpnet.Decode(symbols)), symbols) {
 			t.Errorf("%v change when folded again", symbols)
 		}
 	})

@@ -17,6 +17,7 @@ import (
 	"github.com/syrinx/syrinx/gpu"
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/backendtest"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 )
 
 var reference = cmp.Or(os.Getenv("SYRINX_MLP"), "testdata")
@@ -115,7 +116,7 @@ func TestEveryCharacterFoldsAsInNode(t *testing.T) {
 	for r := range unicode.MaxRune + 1 {
 		if utf8.ValidRune(r) {
 			bytes = bytes[:0]
-			for _, symbol := range Encode("a" + string(r) + "b") {
+			for _, symbol := range mlpnet.Encode("a" + string(r) + "b") {
 				bytes = append(bytes, byte(symbol))
 			}
 			hash.Write(bytes)

@@ -59,7 +59,7 @@ func compare(t *testing.T, name string, template *Template, vocabulary *tokenize
 		t.Fatalf("nothing is recorded for %s", name)
 	}
 	for _, want := range expected[name] {
-		text, err := template.Render(want.Messages)
+		text, err := template.layOut(want.Messages)
 		if want.Refusal != "" {
 			wantError(t, err, "refuses this conversation: "+want.Refusal)
 			continue
@@ -89,7 +89,7 @@ func TestPublishedTemplate(t *testing.T) {
 	const repo = "HuggingFaceTB/SmolLM2-135M-Instruct"
 	client, err := hub.FromEnvironment()
 	must(t, err)
-	config, err := client.Fetch(t.Context(), hub.File{Repo: repo, Path: ConfigFile})
+	config, err := client.Fetch(t.Context(), hub.File{Repo: repo, Path: configFile})
 	must(t, err)
 	tokens, err := client.Fetch(t.Context(), hub.File{Repo: repo, Path: "tokenizer.json"})
 	must(t, err)
@@ -118,16 +118,16 @@ func TestTypedMarkersStayText(t *testing.T) {
 }
 
 func TestTemplateSavedOnWindows(t *testing.T) {
-	template, err := Load(folderWith(t, TemplateFile, "\ufeff{% for m in messages %}\r\n{{ m.content }}\r\n{% endfor %}\r\n"))
+	template, err := Load(folderWith(t, templateFile, "\ufeff{% for m in messages %}\r\n{{ m.content }}\r\n{% endfor %}\r\n"))
 	must(t, err)
-	if text, err := template.Render(hello); text != "Hello\n" {
+	if text, err := template.layOut(hello); text != "Hello\n" {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
 
 func TestMissingAndDamagedConfigs(t *testing.T) {
-	for _, folder := range []string{t.TempDir(), folderWith(t, ConfigFile, `{"chat_template": null}`)} {
-		if _, err := Load(folder); !errors.Is(err, ErrNoTemplate) {
+	for _, folder := range []string{t.TempDir(), folderWith(t, configFile, `{"chat_template": null}`)} {
+		if _, err := Load(folder); !errors.Is(err, errNoTemplate) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -137,7 +137,7 @@ func TestMissingAndDamagedConfigs(t *testing.T) {
 		`{"chat_template": [{"name": "rag", "template": "a"}]}`:                `named "default"`,
 		`{"chat_template": "` + strings.Repeat("a", maxTemplateBytes+1) + `"}`: "larger than 256 KiB",
 	} {
-		_, err := Load(folderWith(t, ConfigFile, content))
+		_, err := Load(folderWith(t, configFile, content))
 		wantError(t, err, want)
 	}
 }
@@ -167,9 +167,9 @@ var faults = map[string]string{
 
 func TestFaultyTemplatesGiveOneLine(t *testing.T) {
 	for source, want := range faults {
-		template, err := Load(folderWith(t, TemplateFile, source))
+		template, err := Load(folderWith(t, templateFile, source))
 		if err == nil {
-			_, err = template.Render(hello)
+			_, err = template.layOut(hello)
 		}
 		wantError(t, err, want)
 	}
@@ -181,7 +181,7 @@ func FuzzTemplate(f *testing.F) {
 			f.Add(source)
 		}
 	}
-	syntax, err := os.ReadFile("testdata/syntax/" + TemplateFile)
+	syntax, err := os.ReadFile("testdata/syntax/" + templateFile)
 	must(f, err)
 	f.Add(string(syntax))
 	f.Fuzz(func(t *testing.T, source string) {
@@ -190,7 +190,7 @@ func FuzzTemplate(f *testing.F) {
 			_, _ = rewrite(parts, map[string]any{})
 		}
 		if template, err := compile(source, nil); err == nil {
-			if _, err := template.Render(hello); err != nil {
+			if _, err := template.layOut(hello); err != nil {
 				wantError(t, err, "chat template")
 			}
 		}

@@ -14,9 +14,9 @@ import (
 
 // The files that Load reads. Any of them may be absent.
 const (
-	TemplateFile = "chat_template.jinja"
-	ConfigFile   = "tokenizer_config.json"
-	TokensFile   = "special_tokens_map.json"
+	templateFile = "chat_template.jinja"
+	configFile   = "tokenizer_config.json"
+	tokensFile   = "special_tokens_map.json"
 )
 
 const (
@@ -24,23 +24,22 @@ const (
 	maxConfigBytes   = 16 << 20
 )
 
-// ErrNoTemplate means that a model was not made for chat.
-var ErrNoTemplate = errors.New("the model has no chat template; choose an instruction-tuned model")
+var errNoTemplate = errors.New("the model has no chat template; choose an instruction-tuned model")
 
 // Load reads the template of the model in a folder.
 func Load(folder string) (*Template, error) {
-	config, err := readObject(filepath.Join(folder, ConfigFile))
+	config, err := readObject(filepath.Join(folder, configFile))
 	if err != nil {
 		return nil, err
 	}
-	older, err := readObject(filepath.Join(folder, TokensFile))
+	older, err := readObject(filepath.Join(folder, tokensFile))
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(folder, TemplateFile)
+	path := filepath.Join(folder, templateFile)
 	source, err := tokenizer.ReadFile(path, maxTemplateBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		path = filepath.Join(folder, ConfigFile)
+		path = filepath.Join(folder, configFile)
 		source, err = defaultTemplate(path, config["chat_template"])
 	}
 	if err != nil {
@@ -70,7 +69,7 @@ func readObject(path string) (object map[string]any, err error) {
 func defaultTemplate(path string, field any) (string, error) {
 	switch field := field.(type) {
 	case nil:
-		return "", ErrNoTemplate
+		return "", errNoTemplate
 	case string:
 		return field, nil
 	case []any:
@@ -81,7 +80,7 @@ func defaultTemplate(path string, field any) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf(`%s: chat_template is not a template, or a list with one named "default"; put the one to use in %s`, path, TemplateFile)
+	return "", fmt.Errorf(`%s: chat_template is not a template, or a list with one named "default"; put the one to use in %s`, path, templateFile)
 }
 
 // namedTokens gathers bos_token and its like. Later files win.

@@ -40,8 +40,8 @@ func compile(source string, tokens map[string]any) (_ *Template, err error) {
 	return t, nil
 }
 
-// Render returns the text of a conversation, ready for the assistant's reply.
-func (t *Template) Render(messages []Message) (string, error) {
+// layOut returns the text of a conversation, ready for the assistant's reply.
+func (t *Template) layOut(messages []Message) (string, error) {
 	if len(messages) == 0 {
 		return "", errors.New("the conversation is empty; give a message")
 	}
@@ -49,7 +49,7 @@ func (t *Template) Render(messages []Message) (string, error) {
 	if _, refused := errors.AsType[refusal](err); refused {
 		return "", fmt.Errorf("the model's chat template refuses this conversation: %s", summary(err))
 	} else if err != nil {
-		return "", fmt.Errorf("the model's chat template failed: %s; put a sound one in %s", summary(err), TemplateFile)
+		return "", fmt.Errorf("the model's chat template failed: %s; put a sound one in %s", summary(err), templateFile)
 	}
 	return text, nil
 }
@@ -85,14 +85,14 @@ func summary(err error) string {
 	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(err.Error()), " "))
 }
 
-// Encode returns the tokens of Render's text. Only the template can make
+// Encode returns the tokens of a conversation. Only the template can make
 // special tokens: one that is spelled out in a message stays characters.
 func (t *Template) Encode(vocabulary *tokenizer.Tokenizer, messages []Message) ([]int32, error) {
 	quoted := make([]Message, len(messages))
 	for i, m := range messages {
 		quoted[i] = Message{vocabulary.Quote(m.Role), vocabulary.Quote(m.Content)}
 	}
-	text, err := t.Render(quoted)
+	text, err := t.layOut(quoted)
 	if err != nil {
 		return nil, err
 	}

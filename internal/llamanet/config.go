@@ -37,7 +37,7 @@ type Config struct {
 	Window     int     `json:"sliding_window,omitempty"`
 	Rope       Rope    `json:"rope_parameters"`
 
-	// Only a model of OwnType has these.
+	// Only a model of ownType has these.
 	Format        int     `json:"syrinx_format,omitempty"`
 	Experts       int     `json:"num_local_experts,omitempty"`
 	ActiveExperts int     `json:"num_experts_per_tok,omitempty"`
@@ -71,19 +71,19 @@ func (t Tokens) MarshalJSON() ([]byte, error) {
 	return json.Marshal([]int32(t))
 }
 
-// OwnType is the model_type of a Llama with experts or softcaps, which transformers does not define.
-const OwnType, ownFormat = "syrinx_llama", 1
+// ownType is the model_type of a Llama with experts or softcaps, which transformers does not define.
+const ownType, ownFormat = "syrinx_llama", 1
 
 // SquaredReLU is a hidden_act.
 const SquaredReLU = "relu2"
 
-var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "MistralForCausalLM", OwnType: "SyrinxLlamaForCausalLM"}
+var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "MistralForCausalLM", ownType: "SyrinxLlamaForCausalLM"}
 
 // Named returns the configuration with the most widely known model_type that describes it.
 func (c Config) Named() Config {
 	switch c.Type = "llama"; {
 	case c.Experts > 0 || c.ScoreCap > 0 || c.LogitCap > 0:
-		c.Type, c.Format = OwnType, ownFormat
+		c.Type, c.Format = ownType, ownFormat
 	case c.Window > 0:
 		c.Type = "mistral"
 	}
@@ -123,14 +123,14 @@ func ParseConfig(content string) (Config, error) {
 	c.Rope.Theta, c.Rope.Type = cmp.Or(c.Rope.Theta, file.Theta), cmp.Or(c.Rope.Type, c.Rope.OldType, "default")
 	c.KeyHeads, c.HeadSize = cmp.Or(c.KeyHeads, c.Heads), cmp.Or(c.HeadSize, c.Width/max(c.Heads, 1))
 	// transformers ignores the keys that a type does not have.
-	if c.Type != OwnType {
+	if c.Type != ownType {
 		c.Format, c.Experts, c.ActiveExperts, c.ScoreCap, c.LogitCap = 0, 0, 0, 0, 0
 	}
-	if c.Type != OwnType && c.Type != "mistral" {
+	if c.Type != ownType && c.Type != "mistral" {
 		c.Window = 0
 	}
 	switch {
-	case c.Type == OwnType && c.Format != ownFormat:
+	case c.Type == ownType && c.Format != ownFormat:
 		return c, fmt.Errorf("its syrinx_format is %d, and this release reads %d; update Syrinx", c.Format, ownFormat)
 	case file.AttentionBias:
 		return c, errors.New("attention_bias is not supported")

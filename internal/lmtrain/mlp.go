@@ -10,9 +10,9 @@ import (
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/atomicfile"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/train"
-	"github.com/syrinx/syrinx/mlp"
 	"github.com/syrinx/syrinx/weights"
 )
 
@@ -34,7 +34,7 @@ func newMLP(o *Options, training, heldOut string) (*mlpLearner, error) {
 	if places > maxPlaces || width > maxWidth || inner > maxInner || places*width*inner > maxParameters {
 		return nil, setting.Invalid("an MLP may have a --context of %d, a --width of %d and an --inner of %d, and their product may be %d", maxPlaces, maxWidth, maxInner, maxParameters)
 	}
-	c, err := newCorpus(mlp.Encode(training), mlp.Encode(heldOut), mlp.Symbols)
+	c, err := newCorpus(mlpnet.Encode(training), mlpnet.Encode(heldOut), mlpnet.Symbols)
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +48,8 @@ func newMLP(o *Options, training, heldOut string) (*mlpLearner, error) {
 	}
 	// A small output layer starts from even odds.
 	start := weights.Set{
-		"embedding": draw(1, mlp.Symbols, width), "bias": graph.NewWeight(make(graph.Values, inner), inner),
-		"output.weight": draw(0.1/math.Sqrt(float64(inner)), mlp.Symbols, inner), "output.bias": graph.NewWeight(make(graph.Values, mlp.Symbols), mlp.Symbols),
+		"embedding": draw(1, mlpnet.Symbols, width), "bias": graph.NewWeight(make(graph.Values, inner), inner),
+		"output.weight": draw(0.1/math.Sqrt(float64(inner)), mlpnet.Symbols, inner), "output.bias": graph.NewWeight(make(graph.Values, mlpnet.Symbols), mlpnet.Symbols),
 	}
 	for place := range places {
 		start[placeName(place)] = draw(0.5/math.Sqrt(float64(places*width)), inner, width)
@@ -62,7 +62,7 @@ func (m *mlpLearner) rate() float64 { return 5e-3 }
 func (m *mlpLearner) heldOutSpans() []span { return m.spans(max(heldOutTokens/m.rows, 1), m.rows) }
 
 func (m *mlpLearner) task(s *graph.Session) (train.Task, error) {
-	var network mlp.Network
+	var network mlpnet.Network
 	if _, err := m.start.Bind(&network); err != nil {
 		return train.Task{}, err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/backendtest"
 	"github.com/syrinx/syrinx/internal/llamanet"
+	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/internal/train"
-	"github.com/syrinx/syrinx/mlp"
 	"github.com/syrinx/syrinx/weights"
 )
 
@@ -84,7 +84,7 @@ func follow(t *testing.T, backend graph.Backend, l learner, feed func(step int) 
 }
 
 func followMLP(t *testing.T, backend graph.Backend, text string, want []float64) {
-	m := &mlpLearner{corpus: corpus{training: mlp.Encode(text)}, start: stored(t, "mlp"), rows: rows}
+	m := &mlpLearner{corpus: corpus{training: mlpnet.Encode(text)}, start: stored(t, "mlp"), rows: rows}
 	follow(t, backend, m, func(step int) error {
 		return m.feed(m.training, rows, func(row int) int { return start(step, row, len(text)) })
 	}, want)

@@ -54,7 +54,7 @@ func TestContinuationBringsItsSpace(t *testing.T) {
 }
 
 func TestCharacterComesWithItsLastByte(t *testing.T) {
-	for _, tokenizer := range []*Tokenizer{parse(t, ByteLevelJSON()), kind(t, "llama2")} {
+	for _, tokenizer := range []*Tokenizer{parse(t, write(baseTokens(), nil)), kind(t, "llama2")} {
 		ids := plain(t, tokenizer, "🦉")
 		d := tokenizer.NewDecoder(ids[:len(ids)-4])
 		var got []string
@@ -113,7 +113,7 @@ func FuzzEncode(f *testing.F) {
 	for _, seed := range []string{"it's  <s>😀", "\xff\xe2\x82<both> \xf0", "\ufdd0<\ufdd0s>"} {
 		f.Add(seed)
 	}
-	lossless := parse(f, ByteLevelJSON())
+	lossless := parse(f, write(baseTokens(), nil))
 	kinds := []*Tokenizer{kind(f, "gpt2"), kind(f, "llama3"), kind(f, "llama2"), kind(f, "words"), kind(f, "merging")}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, tokenizer := range kinds {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// MaxTrainedSize keeps a trained file well within MaxBytes.
-	MaxTrainedSize = 1 << 18
+	// maxTrainedSize keeps a trained file well within MaxBytes.
+	maxTrainedSize = 1 << 18
 	// maxTrainedWord cuts up longer words, since each merge passes over a whole word.
 	maxTrainedWord = 64
 )
@@ -19,8 +19,8 @@ const (
 // Train learns byte-level BPE from a text, and returns its tokenizer.json. That
 // has size tokens, or fewer if no pair is left that occurs twice.
 func Train(text string, size int) (string, error) {
-	if size < MinSize || size > MaxTrainedSize {
-		return "", setting.Invalid("a vocabulary of %d tokens is not possible; choose from %d to %d", size, MinSize, MaxTrainedSize)
+	if size < MinSize || size > maxTrainedSize {
+		return "", setting.Invalid("a vocabulary of %d tokens is not possible; choose from %d to %d", size, MinSize, maxTrainedSize)
 	}
 	if text == "" {
 		return "", errors.New("there is no text to learn tokens from")

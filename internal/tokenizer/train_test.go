@@ -24,7 +24,7 @@ func train(t *testing.T, text string, size int) string {
 // TestEveryKindMatchesTokenizers shows that tokenizers reads these files alike.
 func TestWrittenFilesAreTheCheckedOnes(t *testing.T) {
 	trained := train(t, strings.Join(textsIn(t, "testdata"), "\n"), 600)
-	for name, content := range map[string]string{"bytes": ByteLevelJSON(), "trained": trained} {
+	for name, content := range map[string]string{"bytes": write(baseTokens(), nil), "trained": trained} {
 		path := "testdata/written/" + name + ".json"
 		if *update {
 			must(t, os.WriteFile(path, []byte(content), 0o666))

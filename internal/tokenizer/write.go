@@ -14,9 +14,6 @@ const (
 	MinSize = EndID + 1
 )
 
-// ByteLevelJSON returns a tokenizer.json of the 256 bytes and EndToken.
-func ByteLevelJSON() string { return write(baseTokens(), nil) }
-
 func baseTokens() []string {
 	tokens := make([]string, 0, MinSize)
 	for _, letter := range letterOfByte {

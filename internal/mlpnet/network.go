@@ -1,4 +1,5 @@
-package mlp
+// Package mlpnet is what sampling and training share of the character MLP: its network and its alphabet.
+package mlpnet
 
 import (
 	"github.com/syrinx/syrinx/graph"

@@ -1,30 +1,20 @@
-package mlp
+package mlpnet
 
 import (
 	"strings"
-	"unicode/utf16"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 )
 
 // Symbols is the size of the alphabet: newline, then ASCII from space to tilde.
 const Symbols = 96
 
-const (
-	newline, space = 0, 1
-	promptUnits    = 200 // of UTF-16
-)
+const newline, space = 0, 1
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// cut keeps the start of a prompt. Half of a surrogate pair prints as U+FFFD.
-func cut(prompt string) string {
-	// This decoder replaces broken UTF-8 as Node does, and never fails.
-	prompt, _ = unicode.UTF8.NewDecoder().String(prompt)
-	units := utf16.Encode([]rune(lineEnds.Replace(prompt)))
-	return string(utf16.Decode(units[:min(len(units), promptUnits)]))
-}
+// PlainLineEnds makes newlines of carriage returns, which [Encode] drops.
+func PlainLineEnds(text string) string { return lineEnds.Replace(text) }
 
 // Encode folds a text into symbols. It keeps no white space at the start, no
 // space beside a newline or another space, and at most two newlines in a row.
@@ -47,7 +37,8 @@ func Encode(text string) []int32 {
 	return symbols
 }
 
-func decode(symbols []int32) string {
+// Decode gives a space for a symbol past the alphabet.
+func Decode(symbols []int32) string {
 	text := make([]byte, len(symbols))
 	for i, symbol := range symbols {
 		switch {
