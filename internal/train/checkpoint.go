@@ -109,8 +109,14 @@ func (t *Trainer) load(ctx context.Context, file *bufio.Reader) error {
 	if err := h.matches(t.header()); err != nil {
 		return err
 	}
-	if done := len(h.Curve.Training); done > t.settings.Steps {
+	if rate := h.Identity[rateKey]; rate != fmt.Sprint(t.settings.Rate) {
+		t.formerRate = rate
+	}
+	switch done := len(h.Curve.Training); {
+	case done > t.settings.Steps:
 		return fmt.Errorf("it has taken %d steps, which is more than the %d asked for", done, t.settings.Steps)
+	case done == t.settings.Steps && t.formerRate != "":
+		return fmt.Errorf("it has taken all %d steps at a learning rate of %.30s, so another rate needs more --steps", done, t.formerRate)
 	}
 	for _, p := range slices.Concat(t.learned, t.ruled) {
 		values := make([]float32, p.count())
@@ -129,7 +135,7 @@ func (t *Trainer) load(ctx context.Context, file *bufio.Reader) error {
 
 func (h header) matches(want header) error {
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(want.Identity)), slices.Sorted(maps.Keys(h.Identity))) {
-		if its, now := h.Identity[name], want.Identity[name]; its != now {
+		if its, now := h.Identity[name], want.Identity[name]; its != now && name != rateKey {
 			return fmt.Errorf("it was made with %.40q as %.70q, not %.70q", name, its, now)
 		}
 	}

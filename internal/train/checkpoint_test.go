@@ -127,6 +127,27 @@ func TestTheSampleResumes(t *testing.T) {
 	y.expectPyTorch(t, trainer)
 }
 
+func TestARunResumesAtAnotherRate(t *testing.T) {
+	stride := func(rate float64) (moved float64, line string) {
+		y := toyResuming(t, readSample(t))
+		y.settings.Rate = rate
+		trainer := y.trainer(t)
+		before := valuesOf(t, trainer)
+		_, err := trainer.Step(t.Context())
+		must(t, err)
+		return float64(valuesOf(t, trainer)["bias"][0] - before["bias"][0]), trainer.describeResumption()
+	}
+	// AdamW's update is proportional to the rate.
+	whole, plain := stride(0.05)
+	half, changed := stride(0.025)
+	if !(math.Abs(half/whole-0.5) < 1e-3) {
+		t.Errorf("half the rate moves a weight by %g, and the whole by %g", half, whole)
+	}
+	if strings.Contains(plain, "in place of") || !strings.HasSuffix(changed, "a learning rate of 0.025 in place of 0.05") {
+		t.Errorf("the runs say %q and %q", plain, changed)
+	}
+}
+
 func TestUnfitCheckpointsAreRefusedAndSpared(t *testing.T) {
 	good := readSample(t)
 	changed := func(index int) []byte {
@@ -145,7 +166,8 @@ func TestUnfitCheckpointsAreRefusedAndSpared(t *testing.T) {
 		{"damaged", good[:100], nil},
 		{"damaged", changed(len(good) - 100), nil},
 		{"damaged", append(slices.Clone(good), 0), nil},
-		{`"learning rate" as "0.05", not "0.5"`, good, func(y *toy) { y.settings.Rate = 0.5 }},
+		{`"seed" as "0", not "5"`, good, func(y *toy) { y.settings.Seed = 5 }},
+		{"all 20 steps at a learning rate of 0.05", good, func(y *toy) { y.settings.Steps, y.settings.Rate = 20, 0.5 }},
 		{`"data" as "toy", not ""`, good, func(y *toy) { y.Identity = nil }},
 		{"another model", good, func(y *toy) { delete(y.Weights, "bias") }},
 		{"20 steps, which is more than the 19", good, func(y *toy) { y.settings.Steps = 19 }},

@@ -49,7 +49,7 @@ func Fit(ctx context.Context, session *graph.Session, task Task, settings Settin
 		return nil, err
 	}
 	if t.Done() > 0 {
-		v.Say(fmt.Sprintf("resuming after step %d, from %s", t.Done(), settings.Checkpoint))
+		v.Say(t.describeResumption())
 	}
 	var seconds []float64
 	shown, last := t.Done(), time.Now()
@@ -81,6 +81,14 @@ func Fit(ctx context.Context, session *graph.Session, task Task, settings Settin
 		v.Warn(err.Error())
 	}
 	return t.Weights()
+}
+
+func (t *Trainer) describeResumption() string {
+	line := fmt.Sprintf("resuming after step %d, from %s", t.Done(), t.settings.Checkpoint)
+	if t.formerRate != "" {
+		line += fmt.Sprintf(", at a learning rate of %v in place of %.30s", t.settings.Rate, t.formerRate)
+	}
+	return line
 }
 
 // describe gives the mean of the steps since the last line, as one step's loss depends mostly on its batch.

@@ -151,9 +151,9 @@ func (t *Trainer) requireFinite(what string, value float64) error {
 	if !math.IsNaN(value) && !math.IsInf(value, 0) {
 		return nil
 	}
-	kept := ""
+	remedy := "lower --learning-rate, or check the data"
 	if t.saved > 0 {
-		kept = fmt.Sprintf(" (%s still holds step %d)", t.settings.Checkpoint, t.saved)
+		remedy = fmt.Sprintf("%s still holds step %d, and the same command with a lower --learning-rate carries on from there", t.settings.Checkpoint, t.saved)
 	}
-	return fmt.Errorf("%w: the %s is %v after %d steps%s; lower the learning rate, or check the data", ErrDiverged, what, value, t.Done(), kept)
+	return fmt.Errorf("%w: the %s is %v after %d steps; %s", ErrDiverged, what, value, t.Done(), remedy)
 }

@@ -94,11 +94,14 @@ func (s Settings) Check() error {
 	return nil
 }
 
+// rateKey is the one part of the identity that may change, which is the way on after a divergence.
+const rateKey = "learning rate"
+
 // identity leaves out the number of steps, so that a run can be lengthened.
 func (s Settings) identity(others map[string]string) map[string]string {
 	all := map[string]string{}
 	for name, value := range map[string]any{
-		"batches in a step": s.Accumulate, "seed": s.Seed, "learning rate": s.Rate, "warm-up": s.Warmup,
+		"batches in a step": s.Accumulate, "seed": s.Seed, rateKey: s.Rate, "warm-up": s.Warmup,
 		"decay": s.Decay, "final rate": s.FinalRate, "first beta": s.Beta1, "second beta": s.Beta2,
 		"epsilon": s.Epsilon, "weight decay": s.WeightDecay, "clipping norm": s.Clip,
 	} {

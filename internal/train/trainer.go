@@ -22,7 +22,8 @@ type Trainer struct {
 	learned, ruled []parameter
 	observed       []*graph.Variable // by each rule
 	curve          Curve
-	saved          int // the step that the checkpoint on disk has reached
+	saved          int    // the step that the checkpoint on disk has reached
+	formerRate     string // that of the checkpoint that was resumed, if it is not this run's
 
 	backward, update *graph.Program
 	loss             *graph.Variable
