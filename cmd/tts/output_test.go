@@ -41,10 +41,11 @@ func TestFormatsHoldTheSameSpeech(t *testing.T) {
 	if raw := readFile(t, "out.pcm"); len(raw) != 2*len(want.Mono()) || !bytes.HasSuffix(readFile(t, "out.wav"), raw) {
 		t.Error("the raw samples are not the WAV file's")
 	}
-	if err := codec.MP3.Check(); err != nil {
-		t.Skip(err)
-	}
-	for _, name := range []string{"a.mp3", "a.opus"} {
+	for _, format := range []codec.Format{codec.MP3, codec.Opus} {
+		if err := format.Check(); err != nil {
+			t.Skip(err)
+		}
+		name := "a." + string(format)
 		succeed(t, onPreset("-o", name)...)
 		if got := decodeAudio(t, readFile(t, name)).Seconds(); math.Abs(got-want.Seconds()) > 0.06 {
 			t.Errorf("%s lasts %.2f s, want %.2f s", name, got, want.Seconds())

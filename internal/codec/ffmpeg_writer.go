@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,6 @@ var lossyFormats = map[Format]struct {
 	rates   []int
 	options string
 }{
-	MP3:  {[]int{16000, 22050, 24000, 32000, 44100, 48000}, "-c:a libmp3lame -b:a 96k -id3v2_version 3 -f mp3"},
 	Opus: {[]int{8000, 12000, 16000, 24000, 48000}, "-c:a libopus -b:a 64k -page_duration 200000 -f opus"},
 	AAC:  {[]int{16000, 22050, 24000, 32000, 44100, 48000}, "-c:a aac -b:a 64k -write_id3v2 1 -f adts"},
 }
@@ -26,7 +24,7 @@ var lossyFormats = map[Format]struct {
 // Check says why the format cannot be written on this machine, so that it can be refused before any work is done.
 func (f Format) Check() error {
 	if _, lossy := lossyFormats[f]; lossy && !haveFFmpeg() {
-		return fmt.Errorf("writing %s needs ffmpeg; %s, or write wav or flac", f, installFFmpeg)
+		return fmt.Errorf("writing %s needs ffmpeg; %s, or write wav, flac or mp3", f, installFFmpeg)
 	}
 	return nil
 }
@@ -37,7 +35,6 @@ type ffmpegWriter struct {
 	input   io.WriteCloser
 	pcm     pcmWriter
 	output  *watchedWriter
-	spool   string // the temporary file that ffmpeg writes, if any
 	exited  bool
 	err     error // why ffmpeg failed
 }
@@ -47,26 +44,15 @@ func newFFmpegWriter(w io.Writer, format Format, rate int, tags audio.Tags) (Wri
 		return nil, err
 	}
 	writer := &ffmpegWriter{format: format, output: &watchedWriter{w: w}}
-	target := "pipe:1"
-	// To record the exact length of an MP3, ffmpeg needs a file of its own to go back in.
-	if format == MP3 && rewriterOf(w) != nil {
-		spool, err := os.CreateTemp("", "syrinx-")
-		if err != nil {
-			return nil, fmt.Errorf("cannot make a temporary file for ffmpeg: %w", err)
-		}
-		_ = spool.Close()
-		writer.spool, target = spool.Name(), "file:"+spool.Name()
-	}
-
 	lossy := lossyFormats[format]
 	atLeast, _ := slices.BinarySearch(lossy.rates, rate)
 	writer.command = newFFmpeg(context.Background(), slices.Concat(
 		// Without the small probe, ffmpeg waits for seconds of audio before it writes any.
 		strings.Fields("-probesize 32 -analyzeduration 0 -f s16le -ac 1 -ar "+strconv.Itoa(rate)+" -i pipe:0"),
-		strings.Fields(lossy.options+" -fflags +bitexact -flush_packets 1 -y"),
+		strings.Fields(lossy.options+" -fflags +bitexact -flush_packets 1"),
 		[]string{
 			"-ar", strconv.Itoa(lossy.rates[min(atLeast, len(lossy.rates)-1)]),
-			"-metadata", "encoded_by=" + tags.Software, "-metadata", "comment=" + tags.Comment, target,
+			"-metadata", "encoded_by=" + tags.Software, "-metadata", "comment=" + tags.Comment, "pipe:1",
 		})...)
 	writer.command.Stdout = writer.output
 	writer.command.SysProcAttr = detached() // it still ends with its input
@@ -76,7 +62,6 @@ func newFFmpegWriter(w io.Writer, format Format, rate int, tags audio.Tags) (Wri
 		err = writer.command.Start()
 	}
 	if err != nil {
-		writer.removeSpool()
 		return nil, fmt.Errorf("cannot run ffmpeg: %w", err)
 	}
 	writer.pcm.w = writer.input
@@ -85,41 +70,21 @@ func newFFmpegWriter(w io.Writer, format Format, rate int, tags audio.Tags) (Wri
 
 func (w *ffmpegWriter) Write(samples []float32) error {
 	if err := w.pcm.Write(samples); err != nil {
-		return cmp.Or(w.finish(), err)
+		return cmp.Or(w.Close(), err)
 	}
 	return nil
 }
 
-// finish lets ffmpeg end, and returns why it failed.
-func (w *ffmpegWriter) finish() error {
+// Close lets ffmpeg end, and returns why it failed.
+func (w *ffmpegWriter) Close() error {
 	if !w.exited {
 		w.exited = true
 		_ = w.input.Close()
 		if err := w.command.wait(); err != nil {
-			w.err = cmp.Or(w.output.err, fmt.Errorf("ffmpeg cannot write %s (%w); write wav or flac instead", w.format, err))
+			w.err = cmp.Or(w.output.err, fmt.Errorf("ffmpeg cannot write %s (%w); write wav, flac or mp3 instead", w.format, err))
 		}
 	}
 	return w.err
-}
-
-func (w *ffmpegWriter) Close() error {
-	defer w.removeSpool()
-	if err := w.finish(); err != nil || w.spool == "" {
-		return err
-	}
-	spool, err := os.Open(w.spool)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = spool.Close() }()
-	_, err = io.Copy(w.output, spool)
-	return err
-}
-
-func (w *ffmpegWriter) removeSpool() {
-	if w.spool != "" {
-		_ = os.Remove(w.spool)
-	}
 }
 
 // A watchedWriter remembers its failure, which ffmpeg would only report as a broken pipe.

@@ -24,8 +24,8 @@ type Writer interface {
 // NewWriter starts audio on w. If w can seek, or is an io.WriterAt that is still empty, Close puts the length in the
 // header. Otherwise the header is that of a stream.
 //
-// MP3, Opus and AAC come from ffmpeg, at the nearest rate above that they allow, and another goroutine writes them
-// to w until Close returns.
+// MP3, Opus and AAC take the nearest rate above that they allow. Opus and AAC come from ffmpeg, and another goroutine
+// writes them to w until Close returns.
 func NewWriter(w io.Writer, format Format, sampleRate int, tags audio.Tags) (Writer, error) {
 	if sampleRate < audio.MinRate || sampleRate > audio.MaxRate {
 		return nil, fmt.Errorf("cannot write a sample rate of %d Hz; %d to %d Hz are supported", sampleRate, audio.MinRate, audio.MaxRate)
@@ -44,7 +44,9 @@ func NewWriter(w io.Writer, format Format, sampleRate int, tags audio.Tags) (Wri
 		encoder = &pcmWriter{w: w}
 	case FLAC:
 		encoder, err = newFLACWriter(w, sampleRate, tags)
-	case MP3, Opus, AAC:
+	case MP3:
+		encoder, err = newMP3Writer(w, sampleRate, tags)
+	case Opus, AAC:
 		encoder, err = newFFmpegWriter(w, format, sampleRate, tags)
 	default:
 		err = fmt.Errorf("cannot write the audio format %q", format)

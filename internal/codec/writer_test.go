@@ -87,7 +87,7 @@ func TestFFmpegReadsSamplesAndTags(t *testing.T) {
 	needFFmpeg(t)
 	checkLeavesNoFiles(t)
 	samples := tone(12345, 24000)
-	for format, tolerance := range map[Format]float64{WAV: 1e-4, FLAC: 1e-4, MP3: 0.1, Opus: 0.1} {
+	for format, tolerance := range map[Format]float64{WAV: 1e-4, FLAC: 1e-4, MP3: 1e-3, Opus: 0.1} {
 		t.Run(string(format), func(t *testing.T) {
 			file := saved(t, format, 24000, samples)
 			path := filepath.Join(t.TempDir(), "in")
@@ -212,11 +212,11 @@ func TestWriterRefusals(t *testing.T) {
 	checkError(t, w.Close(), "NaN")
 	checkError(t, w.Write([]float32{0}), "closed")
 
-	fakeFFmpeg(t, `echo "Unknown encoder 'libmp3lame'" >&2; exit 1`)
-	w, err = NewWriter(io.Discard, MP3, 24000, tags)
+	fakeFFmpeg(t, `echo "Unknown encoder 'libopus'" >&2; exit 1`)
+	w, err = NewWriter(io.Discard, Opus, 24000, tags)
 	check(t, err)
-	checkError(t, w.Write(make([]float32, 1<<20)), "Unknown encoder 'libmp3lame'")
-	checkError(t, w.Close(), "write wav or flac")
+	checkError(t, w.Write(make([]float32, 1<<20)), "Unknown encoder 'libopus'")
+	checkError(t, w.Close(), "write wav, flac or mp3")
 
 	hideFFmpeg(t)
 	checkError(t, open(Opus, 24000, tags), "needs ffmpeg")
