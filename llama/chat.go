@@ -38,11 +38,16 @@ func (m *Model) Chat(ctx context.Context, messages []Message, s Sampling, emit f
 	if err != nil {
 		return Result{}, err
 	}
+	// Tuning for chat often changes the tokenizer's end token, and leaves config.json as it was.
+	ends := slices.Clone(m.generation.End)
+	if token, ok := m.tokenizer.ID(m.template.EndToken()); ok {
+		ends = append(ends, token)
+	}
 	s.Banned = slices.Clone(s.Banned)
 	for token := range int32(min(m.tokenizer.Size(), m.runner.Config.Vocabulary)) {
-		if m.tokenizer.Special(token) && !m.ends(token) {
+		if m.tokenizer.Special(token) && !slices.Contains(ends, token) {
 			s.Banned = append(s.Banned, token)
 		}
 	}
-	return m.generate(ctx, prompt, s, emit)
+	return m.generate(ctx, prompt, ends, s, emit)
 }

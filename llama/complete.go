@@ -46,7 +46,7 @@ func (m *Model) Complete(ctx context.Context, prompt string, top, maxTokens int)
 		text := cmp.Or(m.tokenizer.Decode([]int32{b.Token}), m.tokenizer.Token(b.Token))
 		c.Top = append(c.Top, Candidate{b.Token, text, float64(b.LogProbability)})
 	}
-	r, err := m.generate(ctx, tokens, Sampling{MaxTokens: cmp.Or(maxTokens, m.generation.MaxTokens, defaultTokens)}, nil)
+	r, err := m.generate(ctx, tokens, m.generation.End, Sampling{MaxTokens: cmp.Or(maxTokens, m.generation.MaxTokens, defaultTokens)}, nil)
 	if err != nil && r.Ending != FullContext {
 		return nil, err
 	}

@@ -16,8 +16,10 @@ type damage struct {
 	change      func(content []byte) []byte // nil removes the file
 }
 
-func configWith(key, value string) damage {
-	return damage{"grouped", "config.json", func(content []byte) []byte {
+func configWith(key, value string) damage { return withKey("grouped", "config.json", key, value) }
+
+func withKey(model, file, key, value string) damage {
+	return damage{model, file, func(content []byte) []byte {
 		var config map[string]json.RawMessage
 		_ = json.Unmarshal(content, &config)
 		config[key] = json.RawMessage(value)

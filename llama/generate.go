@@ -41,10 +41,10 @@ func (m *Model) Generate(ctx context.Context, prompt string, s Sampling, emit fu
 	if err != nil {
 		return Result{}, err
 	}
-	return m.generate(ctx, tokens, s, emit)
+	return m.generate(ctx, tokens, m.generation.End, s, emit)
 }
 
-func (m *Model) generate(ctx context.Context, prompt []int32, s Sampling, emit func(string) error) (Result, error) {
+func (m *Model) generate(ctx context.Context, prompt, ends []int32, s Sampling, emit func(string) error) (Result, error) {
 	r := Result{PromptTokens: len(prompt), Tokens: []int32{}}
 	if err := cmp.Or(s.check(), m.checkFits(prompt)); err != nil {
 		return r, err
@@ -66,13 +66,13 @@ func (m *Model) generate(ctx context.Context, prompt []int32, s Sampling, emit f
 		return write(certain)
 	}
 
-	next, err := m.sampler(prompt, s)
+	next, err := m.sampler(prompt, ends, s)
 	for err == nil && r.Ending == "" {
 		var token int32
 		if token, err = next(ctx); err != nil {
 			break
 		}
-		if m.ends(token) {
+		if slices.Contains(ends, token) {
 			r.Ending = EndToken
 			break
 		}
@@ -94,8 +94,6 @@ func (m *Model) generate(ctx context.Context, prompt []int32, s Sampling, emit f
 	return r, err
 }
 
-func (m *Model) ends(token int32) bool { return slices.Contains(m.generation.End, token) }
-
 func (m *Model) checkFits(prompt []int32) error {
 	if len(prompt) > m.Context() {
 		return fmt.Errorf("%w: the prompt has %d tokens, and the context holds %d", ErrContextFull, len(prompt), m.Context())
@@ -104,7 +102,7 @@ func (m *Model) checkFits(prompt []int32) error {
 }
 
 // sampler returns a function that gives the tokens after a prompt, one by one.
-func (m *Model) sampler(prompt []int32, s Sampling) (func(context.Context) (int32, error), error) {
+func (m *Model) sampler(prompt, ends []int32, s Sampling) (func(context.Context) (int32, error), error) {
 	if err := m.runner.Pardon(); err != nil {
 		return nil, err
 	}
@@ -114,7 +112,7 @@ func (m *Model) sampler(prompt []int32, s Sampling) (func(context.Context) (int3
 	text, penalized, random := slices.Clone(prompt), 0, rand.New(rand.NewPCG(s.Seed, 0))
 	return func(ctx context.Context) (int32, error) {
 		// A chat's end token is in every prompt, and penalising it would make replies run on.
-		fresh := slices.DeleteFunc(slices.Clone(text[penalized:]), m.ends)
+		fresh := slices.DeleteFunc(slices.Clone(text[penalized:]), func(token int32) bool { return slices.Contains(ends, token) })
 		if err := m.runner.Penalize(float32(cmp.Or(s.Penalty, 1)), fresh...); err != nil {
 			return 0, err
 		}

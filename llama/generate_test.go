@@ -130,6 +130,7 @@ func TestGenerationConfigSetsTheDefaults(t *testing.T) {
 	for content, want := range map[string][3]float64{
 		`{}`:                  {0.8, 50, 0},
 		`{"do_sample": true}`: {1, 50, 0},
+		`{"top_k": 40.0}`:     {0.8, 40, 0},
 		`{"do_sample": false, "temperature": 0.6}`:                          {0, 50, 0},
 		`{"do_sample": true, "temperature": 0.6, "top_k": 0, "top_p": 0.9}`: {0.6, 0, 0.9},
 	} {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/syrinx/syrinx/internal/llamanet"
-	"github.com/syrinx/syrinx/internal/textfile"
 )
 
 const generationFile = "generation_config.json"
@@ -26,7 +25,7 @@ type generation struct {
 }
 
 func parseGeneration(content string) (g generation, err error) {
-	if err := textfile.DecodeJSON(content, &g); err != nil {
+	if err := llamanet.DecodeSettings(content, &g); err != nil {
 		return g, err
 	}
 	if err := g.sampling().check(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/syrinx/syrinx/internal/catalog"
 	"github.com/syrinx/syrinx/internal/chat"
 	"github.com/syrinx/syrinx/internal/llamanet"
+	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/tokenizer"
 )
 
@@ -102,12 +103,21 @@ func (m *Model) Close() { m.runner.Close() }
 // Context returns the most tokens that the model can read.
 func (m *Model) Context() int { return m.runner.Context() }
 
-// Tokens returns those of a text, with nothing put around it.
-func (m *Model) Tokens(text string) ([]int32, error) {
+// Token returns the one token that spells a text, as [Sampling.Banned] takes it.
+func (m *Model) Token(text string) (int32, error) {
 	if err := checkSize(len(text)); err != nil {
-		return nil, err
+		return 0, err
 	}
-	return m.tokenizer.EncodePlain(text)
+	tokens, err := m.tokenizer.EncodePlain(text)
+	switch {
+	case err != nil:
+		return 0, setting.Invalid("%w", err)
+	case len(tokens) != 1:
+		return 0, setting.Invalid("%.40q is %d tokens for this model, not one; a word often begins with its space", text, len(tokens))
+	case m.tokenizer.Unknown(tokens[0]) && text != m.tokenizer.Token(tokens[0]):
+		return 0, setting.Invalid("%.40q is not in the model's vocabulary; leave it out", text)
+	}
+	return tokens[0], nil
 }
 
 func (m *Model) encodePrompt(prompt string) ([]int32, error) {

@@ -110,6 +110,28 @@ func TestChatMatchesTransformers(t *testing.T) {
 	checkReply(t, m, in.Chat, want.Reply)
 }
 
+func TestChatEndsAtTheTokenizersEndToken(t *testing.T) {
+	folder := withKey("grouped", "tokenizer_config.json", "eos_token", `{"content": "<s>"}`).folder(t)
+	m, in := load(t, onCPU(t), folder, Options{}), readJSON[inputs](t, "texts.json")
+	s := Sampling{MaxTokens: 3}
+	for token := range int32(m.runner.Config.Vocabulary) {
+		if m.tokenizer.Token(token) != "<s>" {
+			s.Banned = append(s.Banned, token)
+		}
+	}
+	if got, err := m.Chat(t.Context(), in.Chat, s, nil); err != nil || got.Ending != EndToken {
+		t.Errorf("the reply is %+v, with %v", got, err)
+	}
+	if got, err := m.Generate(t.Context(), in.Prompt, s, nil); err != nil || got.Ending != TokenLimit {
+		t.Errorf("the continuation is %+v, with %v", got, err)
+	}
+}
+
+func TestOutputWeightsThatDifferAreNotTied(t *testing.T) {
+	m := load(t, onCPU(t), withKey("scaled", "config.json", "tie_word_embeddings", "true").folder(t), Options{Precision: graph.F32})
+	checkLogits(t, m, "scaled", readJSON[expected](t, "scaled/expected.json").Long)
+}
+
 // storages notes how each matrix is stored, by its number of outputs.
 type storages struct {
 	graph.Backend

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -14,11 +15,22 @@ import (
 )
 
 type benchCommand struct {
-	Prompt int        `default:"512" placeholder:"N" help:"Tokens in the prompt (default: 512)."`
-	N      int        `name:"n" short:"n" default:"128" placeholder:"N" help:"Tokens to decode after it (default: 128)."`
+	Prompt *int       `placeholder:"N" help:"Tokens in the prompt (default: 512, or what fits the context)."`
+	N      *int       `name:"n" short:"n" placeholder:"N" help:"Tokens to decode after it (default: 128, or what fits the context)."`
 	Runs   int        `default:"3" placeholder:"N" help:"Give the medians of this many runs (default: 3)."`
 	Model  modelFlags `embed:"" group:"Model"`
 	JSON   bool       `help:"Print JSON."`
+}
+
+// trial shrinks the defaults to a small context, in proportion.
+func (b *benchCommand) trial(room int) llamanet.Trial {
+	const prompt, decoded = 512, 128
+	spare := max(room*decoded/(prompt+decoded), 1)
+	if b.Prompt != nil {
+		spare = room - *b.Prompt
+	}
+	n := *cmp.Or(b.N, new(min(decoded, spare)))
+	return llamanet.Trial{Prompt: *cmp.Or(b.Prompt, new(min(prompt, room-n))), Decoded: n, Runs: b.Runs}
 }
 
 func (b *benchCommand) Run(ctx context.Context, c *cli.Console) error {
@@ -34,12 +46,12 @@ func (b *benchCommand) Run(ctx context.Context, c *cli.Console) error {
 		}
 		defer runner.Close()
 		announce(c, backend, o)
-		rates, err := runner.Measure(ctx, llamanet.Trial{Prompt: b.Prompt, Decoded: b.N, Runs: b.Runs}, time.Now)
+		rates, err := runner.Measure(ctx, b.trial(runner.Context()), time.Now)
 		if err != nil {
 			return err
 		}
 		if !b.JSON {
-			return c.PrintLine(fmt.Sprintf("prefill %.1f tokens/s over %d tokens; decode %.1f tokens/s over the next %d", rates.Prefill, b.Prompt, rates.Decode, b.N))
+			return c.PrintLine(fmt.Sprintf("prefill %.1f tokens/s over %d tokens; decode %.1f tokens/s over the next %d", rates.Prefill, rates.Prompt, rates.Decode, rates.Decoded))
 		}
 		return c.PrintJSON(struct {
 			llamanet.Rates

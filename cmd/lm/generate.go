@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"syscall"
 
 	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/llama"
@@ -33,10 +31,7 @@ func (g *generateCommand) Run(ctx context.Context, c *cli.Console) error {
 		if !g.JSON {
 			out := newPrinter(ctx, c)
 			_, err := model.Generate(ctx, prompt, s, out.print)
-			if err = out.end(err); errors.Is(err, syscall.EPIPE) {
-				return nil // the reader, such as head, has all that it wants
-			}
-			return err
+			return out.end(err)
 		}
 		result, err := model.Generate(ctx, prompt, s, nil)
 		if result.Ending == "" {

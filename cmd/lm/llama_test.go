@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -135,6 +136,56 @@ func TestWrongUseOfALlamaEndsInOneLine(t *testing.T) {
 		stdout, stderr := onLlama(t, "grouped", "", c.status, args[0], args[1:]...)
 		if lines := strings.Split(strings.TrimSpace(stderr), "\n"); stdout != "" || len(lines) > 2 || !strings.Contains(lines[len(lines)-1], want) {
 			t.Errorf("%s gave %q and %q, want %q", c.args, stdout, stderr, want)
+		}
+	}
+}
+
+func TestBenchFitsItsDefaultsToTheContext(t *testing.T) {
+	for flags, want := range map[string][2]int{"--context 50": {40, 10}, "--context 50 --n 5": {45, 5}, "--context 50 --prompt 20": {20, 30}, "": {512, 128}} {
+		var got struct {
+			Prompt  int `json:"prompt_tokens"`
+			Decoded int `json:"decoded_tokens"`
+		}
+		stdout, _ := onLlama(t, "grouped", "", 0, "bench", strings.Fields("--json --runs 1 "+flags)...)
+		if decodeJSON(t, stdout, &got); [2]int{got.Prompt, got.Decoded} != want {
+			t.Errorf("%q gave %+v, want %v", flags, got, want)
+		}
+	}
+}
+
+func TestAWordOutsideTheVocabularyCannotBeBanned(t *testing.T) {
+	if _, stderr := onLlama(t, "windowed", "", 2, "generate", "--ban", "zebra", "The"); !strings.Contains(stderr, `--ban: "zebra" is not in the model's vocabulary`) {
+		t.Errorf("got %q", stderr)
+	}
+	onLlama(t, "windowed", "", 0, "generate", "--ban", "ferry", "--ban", "<unk>", "--n", "1", "The")
+}
+
+func TestAPromptWithALeadingDashIsExplained(t *testing.T) {
+	for _, prompt := range []string{"- milk", "-5 degrees", "-hello", "--- a/file", "--so he said"} {
+		if _, stderr := onLlama(t, "grouped", "", 2, "generate", "--json", prompt); !strings.Contains(stderr, "after --\n") {
+			t.Errorf("%q gave %q", prompt, stderr)
+		}
+		onLlama(t, "grouped", "", 0, "generate", "-n1", "--stop", prompt, "--stop="+prompt, "--", prompt)
+	}
+	if _, stderr := onLlama(t, "grouped", "", 2, "generate", "--temprature", "1", "The"); !strings.Contains(stderr, "--temperature") {
+		t.Errorf("a misspelt flag gave %q", stderr)
+	}
+}
+
+type failingWriter struct{ cause error }
+
+func (w failingWriter) Write([]byte) (int, error) {
+	return 0, &os.PathError{Op: "write", Path: "/dev/stdout", Err: w.cause}
+}
+
+func TestAReaderThatLeavesIsNoFailure(t *testing.T) {
+	const model = " --model " + tinyLlamas + "/grouped --n 4"
+	for _, command := range []string{"generate The" + model, "chat Who?" + model, "chat" + model, "complete The" + model, "mlp --weights " + tinyMLPs + "/odd.safetensors"} {
+		for cause, want := range map[error]int{syscall.EPIPE: 0, syscall.ENOSPC: 1} {
+			var messages strings.Builder
+			if got := run(t.Context(), strings.Fields(command+" --device cpu"), strings.NewReader("Who?\nWhere?\n"), failingWriter{cause}, &messages); got != want {
+				t.Errorf("%s ended with %d after %v: %s", command, got, cause, &messages)
+			}
 		}
 	}
 }

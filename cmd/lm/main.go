@@ -38,5 +38,8 @@ func main() { cli.Main(run) }
 
 // run is the whole command, and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if err := checkDashes(args); err != nil {
+		return cli.NewConsole("lm", stdin, stdout, stderr).Fail(err)
+	}
 	return cli.Program{Name: "lm", Description: description, Commands: &commands{}}.Run(ctx, args, stdin, stdout, stderr)
 }

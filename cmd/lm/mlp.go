@@ -58,5 +58,5 @@ func (m *mlpCommand) Run(ctx context.Context, c *cli.Console) error {
 		return err
 	}
 	out := newPrinter(ctx, c)
-	return out.end(out.print(text))
+	return unlessReaderLeft(out.end(out.print(text)))
 }

@@ -48,7 +48,7 @@ func (f modelFlags) withModel(ctx context.Context, c *cli.Console, work func(*ll
 		}
 		defer model.Close()
 		announce(c, backend, o)
-		return work(model)
+		return unlessReaderLeft(work(model))
 	})
 }
 

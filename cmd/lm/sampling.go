@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/syrinx/syrinx/internal/setting"
@@ -35,14 +36,11 @@ func (f samplingFlags) over(s llama.Sampling, model *llama.Model) (llama.Samplin
 		s.Banned = append(s.Banned, int32(id))
 	}
 	for _, text := range f.Ban {
-		tokens, err := model.Tokens(text)
+		token, err := model.Token(text)
 		if err != nil {
-			return s, err
+			return s, fmt.Errorf("--ban: %w", err)
 		}
-		if len(tokens) != 1 {
-			return s, setting.Invalid("--ban %.40q is %d tokens for this model, not one; a word often begins with its space", text, len(tokens))
-		}
-		s.Banned = append(s.Banned, tokens[0])
+		s.Banned = append(s.Banned, token)
 	}
 	return s, nil
 }

@@ -4,8 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
-	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/syrinx/syrinx/internal/abandon"
 	"github.com/syrinx/syrinx/internal/cli"
@@ -16,9 +20,14 @@ import (
 func readText(ctx context.Context, c *cli.Console, path string, limit int) (string, error) {
 	text, err := abandon.When(ctx, func() (string, error) {
 		if path == cli.StandardStream {
-			return textfile.Read(c.Stdin, limit)
+			return decodeText(c.Stdin, limit)
 		}
-		return textfile.Load(path, limit)
+		file, err := os.Open(path)
+		if err != nil {
+			return "", textfile.WithoutPath(err)
+		}
+		defer func() { _ = file.Close() }()
+		return decodeText(file, limit)
 	})
 	if err != nil {
 		if path == cli.StandardStream {
@@ -29,6 +38,25 @@ func readText(ctx context.Context, c *cli.Console, path string, limit int) (stri
 	return text, nil
 }
 
+// decodeText follows a byte order mark, and changes no character, since any may be a token.
+func decodeText(r io.Reader, limit int) (string, error) {
+	var decoded strings.Builder
+	if _, err := io.Copy(&decoded, io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1)); err != nil {
+		return "", textfile.WithoutPath(err)
+	}
+	if decoded.Len() > limit {
+		return "", fmt.Errorf("it is larger than the limit of %d MiB; shorten it", limit>>20)
+	}
+	number := 0
+	for line := range strings.Lines(decoded.String()) {
+		// UTF-16 with no mark can pass for UTF-8, but for its zeros.
+		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return "", fmt.Errorf("line %d is not text in UTF-8; save the file as UTF-8", number)
+		}
+	}
+	return decoded.String(), nil
+}
+
 // readPrompt takes a lone dash for standard input, less the line end that echo and editors add.
 func readPrompt(ctx context.Context, c *cli.Console, prompt string) (string, error) {
 	if prompt != cli.StandardStream {
@@ -36,41 +64,4 @@ func readPrompt(ctx context.Context, c *cli.Console, prompt string) (string, err
 	}
 	text, err := readText(ctx, c, prompt, llama.MaxTextBytes)
 	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), err
-}
-
-// A printer writes a model's text as it comes.
-type printer struct {
-	w        io.Writer
-	terminal bool
-	started  bool
-}
-
-func newPrinter(ctx context.Context, c *cli.Console) *printer {
-	return &printer{w: cli.Impatient(ctx, c.Stdout), terminal: cli.IsTerminal(c.Stdout)}
-}
-
-func (p *printer) print(piece string) error {
-	if p.terminal {
-		// What a model writes must not drive the terminal.
-		piece = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return -1
-			}
-			return r
-		}, piece)
-	}
-	p.started = true
-	_, err := io.WriteString(p.w, piece)
-	return err
-}
-
-// end closes the line, unless a failure came before any text.
-func (p *printer) end(cause error) error {
-	if cause != nil && !p.started {
-		return cause
-	}
-	if err := p.print("\n"); cause == nil {
-		return err
-	}
-	return cause
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode"
 )
 
 const rhyme = `The kettle sings, the window rattles, and the old dog sleeps beside the stove.
@@ -38,6 +39,10 @@ func contentOf(t *testing.T, path ...string) []byte {
 	return content
 }
 
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
 func TestTheMLPLearnsASmallTextsWordsWithItsDefaults(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "rhyme.safetensors")
 	_, stderr := lm(t, rhyme, 0, "train", "-", "--arch", "mlp", "-o", out)
@@ -48,8 +53,8 @@ func TestTheMLPLearnsASmallTextsWordsWithItsDefaults(t *testing.T) {
 		t.Error("the curve is no picture")
 	}
 	text, _ := lm(t, "", 0, "mlp", "--weights", out, "--seed", "7", "--n", "200")
-	words := strings.Fields(text)
-	if unknown := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return strings.Contains(rhyme, w) }); len(words) < 30 || len(unknown) > 1 {
+	words := wordsOf(text[:strings.LastIndex(text, " ")]) // the count may cut the last one
+	if unknown := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(wordsOf(rhyme), w) }); len(words) < 30 || len(unknown) > 1 {
 		t.Errorf("it wrote %q", text)
 	}
 }
@@ -162,6 +167,18 @@ func TestTrainingStopsClearly(t *testing.T) {
 		}
 		if _, err := os.Stat(filepath.Join(out, "model.safetensors")); err == nil {
 			t.Errorf("%q wrote a model", c.flags)
+		}
+	}
+}
+
+func TestTheMLPWarnsOfTextThatItCannotSpell(t *testing.T) {
+	for text, warns := range map[string]bool{
+		strings.Repeat("Чайник поёт, окно дрожит. ", 9): true,
+		strings.Repeat("Él comió ñoquis. Да. ", 9):      false,
+	} {
+		_, stderr := lm(t, text, 0, "train", "-", "--arch", "mlp", "--steps", "1", "-o", t.TempDir())
+		if strings.Contains(stderr, "warning: an MLP knows only ASCII") != warns {
+			t.Errorf("%.30q gave %q", text, stderr)
 		}
 	}
 }

@@ -40,6 +40,12 @@ func compile(source string, tokens map[string]any) (_ *Template, err error) {
 	return t, nil
 }
 
+// EndToken returns the tokenizer's eos_token, or "" if it names none.
+func (t *Template) EndToken() string {
+	token, _ := t.constants["eos_token"].(string)
+	return token
+}
+
 // layOut returns the text of a conversation, ready for the assistant's reply.
 func (t *Template) layOut(messages []Message) (string, error) {
 	if len(messages) == 0 {

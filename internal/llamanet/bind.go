@@ -46,6 +46,12 @@ func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
 	if !c.Tied && n.Head == nil {
 		return nil, errors.New("its embeddings are not tied, and it has no lm_head.weight")
 	}
+	if c.Tied && n.Head != nil {
+		// As in transformers, output weights that differ count for more than config.json.
+		if n.Config.Tied, err = equal(n.Head, n.Embedding); err != nil {
+			return nil, err
+		}
+	}
 	for i, l := range n.Layers {
 		if err := l.FeedForward.check(c); err != nil {
 			return nil, fmt.Errorf("model.layers.%d.mlp %w", i, err)
@@ -53,6 +59,21 @@ func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
 	}
 	n.arrange(storage)
 	return n, nil
+}
+
+// equal compares two matrices of one shape, a few rows at a time.
+func equal(a, b *graph.Weight) (bool, error) {
+	const rowsAtOnce = 64
+	rows, columns := a.Shape()[0], a.Shape()[1]
+	x, y := make([]float32, rowsAtOnce*columns), make([]float32, rowsAtOnce*columns)
+	for row := 0; row < rows && a != b; row += rowsAtOnce {
+		count := min(rowsAtOnce, rows-row) * columns
+		err := cmp.Or(a.Source().ReadAt(x[:count], row*columns), b.Source().ReadAt(y[:count], row*columns))
+		if err != nil || !slices.Equal(x[:count], y[:count]) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // arrange puts the weights in the order and the storage that they run in.

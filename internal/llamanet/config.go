@@ -81,7 +81,7 @@ var architectures = map[string]string{"llama": "LlamaForCausalLM", "mistral": "M
 
 // Named returns the configuration with the most widely known model_type that describes it.
 func (c Config) Named() Config {
-	switch c.Type = "llama"; {
+	switch c.Type, c.Format = "llama", 0; {
 	case c.Experts > 0 || c.ScoreCap > 0 || c.LogitCap > 0:
 		c.Type, c.Format = ownType, ownFormat
 	case c.Window > 0:
@@ -91,11 +91,43 @@ func (c Config) Named() Config {
 	return c
 }
 
+// DecodeSettings reads a JSON object, and takes 4096.0 for a whole number.
+func DecodeSettings(content string, target any) error {
+	var fields map[string]any
+	if err := textfile.DecodeJSON(content, &fields); err != nil {
+		return err
+	}
+	// Go writes a whole float with no point.
+	plain, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	return textfile.DecodeJSON(string(plain), target)
+}
+
+// defaults are those of transformers. A key that is null has none.
+func defaults(modelType string, hasKeyHeads, hasWindow bool) Config {
+	c := Config{Positions: 2048, Epsilon: 1e-6, Activation: "silu"}
+	if modelType != "mistral" {
+		return c
+	}
+	c.Positions = 131072
+	if !hasKeyHeads {
+		c.KeyHeads = 8
+	}
+	if !hasWindow {
+		c.Window = 4096
+	}
+	return c
+}
+
 // ParseConfig refuses, by name, whatever would change the network and is not supported.
 func ParseConfig(content string) (Config, error) {
 	var kind struct {
-		Type          string   `json:"model_type"`
-		Architectures []string `json:"architectures"`
+		Type          string          `json:"model_type"`
+		Architectures []string        `json:"architectures"`
+		KeyHeads      json.RawMessage `json:"num_key_value_heads"`
+		Window        json.RawMessage `json:"sliding_window"`
 	}
 	// Other families give the same keys other types, so the family comes first.
 	if err := textfile.DecodeJSON(content, &kind); err != nil {
@@ -107,18 +139,18 @@ func ParseConfig(content string) (Config, error) {
 	file := struct {
 		Config
 		Theta         float64 `json:"rope_theta"`
-		Scaling       *Rope   `json:"rope_scaling"`
+		Scaling       Rope    `json:"rope_scaling"`
 		RotaryShare   float64 `json:"partial_rotary_factor"`
 		AttentionBias bool    `json:"attention_bias"`
 		MLPBias       bool    `json:"mlp_bias"`
 		Quantization  any     `json:"quantization_config"`
-	}{Config: Config{Positions: 2048, Epsilon: 1e-6, Activation: "silu"}, Theta: 10000}
-	if err := textfile.DecodeJSON(content, &file); err != nil {
+	}{Config: defaults(kind.Type, kind.KeyHeads != nil, kind.Window != nil), Theta: 10000}
+	if err := DecodeSettings(content, &file); err != nil {
 		return Config{}, err
 	}
 	c := file.Config
-	if file.Scaling != nil {
-		c.Rope = *file.Scaling
+	if file.Scaling != (Rope{}) {
+		c.Rope = file.Scaling
 	}
 	c.Rope.Theta, c.Rope.Type = cmp.Or(c.Rope.Theta, file.Theta), cmp.Or(c.Rope.Type, c.Rope.OldType, "default")
 	c.KeyHeads, c.HeadSize = cmp.Or(c.KeyHeads, c.Heads), cmp.Or(c.HeadSize, c.Width/max(c.Heads, 1))

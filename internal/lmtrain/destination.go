@@ -3,18 +3,24 @@ package lmtrain
 import (
 	"bytes"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/shards"
+	"github.com/syrinx/syrinx/weights"
 )
 
 const versionKey = "syrinx.trained"
 
 // metadata has the format that transformers asks for, and the version of the layout.
 var metadata = map[string]string{"format": "pt", versionKey: "1"}
+
+// embeddingNames tell the architectures apart.
+var embeddingNames = map[string]string{"mlp": "emb", "llama": "model.embed_tokens.weight"}
 
 // A destination is the files that a run writes.
 type destination struct {
@@ -36,17 +42,44 @@ func (o *Options) destination() (destination, error) {
 		return d, setting.Invalid("--output must name a file for an MLP, or a folder for a Llama")
 	case inFolder && exists && !isFolder:
 		return d, setting.Invalid("a Llama is written as a folder, and --output %s is a file", o.Output)
-	case isPresent(d.weights) && !wasTrainedHere(d.weights):
-		return d, setting.Invalid("--output would overwrite %s, which lm train did not write; give another path", d.weights)
 	}
-	if o.Architecture == "llama" && !isPresent(d.weights) && !isPresent(d.checkpoint) {
-		for _, name := range []string{"config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"} {
-			if path := filepath.Join(o.Output, name); isPresent(path) {
-				return d, setting.Invalid("--output would overwrite %s, which lm train did not write; give another folder", path)
+	return d, d.checkHolds(o.Architecture)
+}
+
+// checkHolds refuses what is there, unless a checkpoint of that architecture can carry it on.
+func (d destination) checkHolds(architecture string) error {
+	switch {
+	case !isPresent(d.weights):
+	case !wasTrainedHere(d.weights):
+		return foreign(d.weights)
+	case !hasTensor(d.weights, embeddingNames[architecture]):
+		return setting.Invalid("--output would overwrite %s, which is not a model of --arch %s; give another path", d.weights, architecture)
+	case !isPresent(d.checkpoint):
+		return setting.Invalid("--output would overwrite %s, a finished model with no checkpoint to carry on from; move it away, or give another path", d.weights)
+	}
+	if architecture == "llama" && !isPresent(d.checkpoint) {
+		for _, name := range []string{configFile, generationFile, tokenizerFile, tokenizerConfigFile} {
+			if path := filepath.Join(d.output, name); isPresent(path) {
+				return foreign(path)
 			}
 		}
 	}
-	return d, nil
+	return nil
+}
+
+// checkUnedited refuses a file that is there with other content than the run would give it.
+func (d destination) checkUnedited(files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(d.output, name)
+		if isPresent(path) && !bytes.Equal(startOf(path, len(files[name])+1), files[name]) {
+			return foreign(path)
+		}
+	}
+	return nil
+}
+
+func foreign(path string) error {
+	return setting.Invalid("--output would overwrite %s, which lm train did not write; move it away, or give another path", path)
 }
 
 func isPresent(path string) bool {
@@ -56,11 +89,25 @@ func isPresent(path string) bool {
 
 // wasTrainedHere looks for the metadata's key, which sorts near the start of a header.
 func wasTrainedHere(path string) bool {
+	return bytes.Contains(startOf(path, 1024), []byte(`"`+versionKey+`":`))
+}
+
+// startOf returns what it can read of a file, up to a size.
+func startOf(path string, size int) []byte {
 	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(size)))
+	return start
+}
+
+func hasTensor(path, name string) bool {
+	file, err := weights.Open(path)
 	if err != nil {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 1024))
-	return bytes.Contains(start, []byte(`"`+versionKey+`":`))
+	return file.Under("")[name] != nil
 }

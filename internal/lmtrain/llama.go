@@ -2,8 +2,6 @@ package lmtrain
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -86,6 +84,23 @@ func newLlama(o *Options, training, heldOut string) (*llamaLearner, error) {
 	return l, nil
 }
 
+// flags has a default that follows from other flags only if it was given, so that the flag which changed is the one named.
+func (l *llamaLearner) flags(o *Options) map[string]any {
+	c, given := l.config, o.Llama
+	flags := map[string]any{
+		"--batch": l.items, "--width": c.Width, "--layers": c.Layers, "--context": c.Positions, "--experts": c.Experts, "--window": c.Window,
+		"--attention-softcap": c.ScoreCap, "--logit-softcap": c.LogitCap, "--squared-relu": given.SquaredReLU, "--qat": l.quantization,
+	}
+	for flag, size := range map[string]int{
+		"--inner": o.Inner, "--heads": given.Heads, "--kv-heads": given.KeyHeads, "--vocab-size": given.Vocabulary, "--active-experts": given.ActiveExperts,
+	} {
+		if size > 0 {
+			flags[flag] = size
+		}
+	}
+	return flags
+}
+
 func (l *llamaLearner) rate() float64 { return min(0.4/float64(l.config.Width), 5e-3) }
 
 // length leaves a short text more than one window to draw.
@@ -104,7 +119,6 @@ func (l *llamaLearner) task(s *graph.Session) (train.Task, error) {
 	l.session, l.tokens, l.targets = s, s.NewIntegers(l.items, window), s.NewIntegers(l.items, window)
 	h, counts := network.Forward(l.tokens.Tensor, graph.Constant(window, l.config.Angles(0, l.length())), nil)
 	batches := slices.Collect(slices.Chunk(l.heldOutSpans(), l.items))
-	config, err := json.Marshal(l.config)
 	task := train.Task{
 		Weights: used, Loss: network.Logits(h).CrossEntropy(l.targets.Tensor), Transform: l.transform(used),
 		Feed: func(_ int, random *rand.Rand) error {
@@ -118,14 +132,13 @@ func (l *llamaLearner) task(s *graph.Session) (train.Task, error) {
 		},
 		HeldOutBatches: len(batches),
 		FeedHeldOut:    func(batch int, _ *rand.Rand) (float64, error) { return l.feed(l.heldOut, batches[batch]) },
-		Identity:       map[string]string{"batch": fmt.Sprint(l.items), "configuration": digest(string(config)), "qat": l.quantization},
 	}
 	for layer, observed := range counts {
 		name := llamanet.BiasName(layer)
 		task.Rules = append(task.Rules, train.Rule{Name: name, Weight: used[name], Observed: observed, Apply: balance})
 		delete(used, name)
 	}
-	return task, err
+	return task, nil
 }
 
 // feed fills what the spans leave of a batch with targets that the loss ignores.

@@ -1,6 +1,7 @@
 package lmtrain
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +15,34 @@ import (
 	"github.com/syrinx/syrinx/weights"
 )
 
+const (
+	configFile          = "config.json"
+	generationFile      = "generation_config.json"
+	tokenizerFile       = "tokenizer.json"
+	tokenizerConfigFile = "tokenizer_config.json"
+)
+
+func (l *llamaLearner) companions() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for name, content := range map[string]any{
+		configFile:          l.config,
+		tokenizerFile:       json.RawMessage(l.tokenizer),
+		tokenizerConfigFile: map[string]any{"tokenizer_class": "PreTrainedTokenizerFast", "eos_token": tokenizer.EndToken},
+		// The default length leaves half of the context for a prompt.
+		generationFile: map[string]any{"eos_token_id": l.config.End, "max_new_tokens": max(l.config.Positions/2, 1)},
+	} {
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", " ")
+		if err := encoder.Encode(content); err != nil {
+			return nil, err
+		}
+		files[name] = text.Bytes()
+	}
+	return files, nil
+}
+
 // write makes a folder in the layout of transformers. The weights come last, so a folder that has them is whole.
 func (l *llamaLearner) write(ctx context.Context, to destination, learned weights.Set) (err error) {
 	for name, w := range learned {
@@ -23,18 +52,14 @@ func (l *llamaLearner) write(ctx context.Context, to destination, learned weight
 			}
 		}
 	}
-	for name, content := range map[string]any{
-		"config.json":           l.config,
-		"tokenizer.json":        json.RawMessage(l.tokenizer),
-		"tokenizer_config.json": map[string]any{"tokenizer_class": "PreTrainedTokenizerFast", "eos_token": tokenizer.EndToken},
-		// The default length leaves half of the context for a prompt.
-		"generation_config.json": map[string]any{"eos_token_id": l.config.End, "max_new_tokens": max(l.config.Positions/2, 1)},
-	} {
+	files, err := l.companions()
+	if err != nil {
+		return err
+	}
+	for name, content := range files {
 		err := atomicfile.Write(filepath.Join(to.output, name), func(w io.Writer) error {
-			encoder := json.NewEncoder(w)
-			encoder.SetEscapeHTML(false)
-			encoder.SetIndent("", " ")
-			return encoder.Encode(content)
+			_, err := w.Write(content)
+			return err
 		})
 		if err != nil {
 			return err

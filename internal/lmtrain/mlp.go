@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"unicode"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/atomicfile"
@@ -19,8 +20,9 @@ import (
 // An mlpLearner predicts a character in each row of a batch.
 type mlpLearner struct {
 	corpus
-	start weights.Set
-	rows  int
+	start                weights.Set
+	rows                 int
+	width, inner, places int
 
 	context []*graph.Variable
 	targets *graph.Variable
@@ -34,7 +36,11 @@ func newMLP(o *Options, training, heldOut string) (*mlpLearner, error) {
 	if places > maxPlaces || width > maxWidth || inner > maxInner || places*width*inner > maxParameters {
 		return nil, setting.Invalid("an MLP may have a --context of %d, a --width of %d and an --inner of %d, and their product may be %d", maxPlaces, maxWidth, maxInner, maxParameters)
 	}
-	c, err := newCorpus(mlpnet.Encode(training), mlpnet.Encode(heldOut), mlpnet.Symbols)
+	symbols := mlpnet.Encode(mlpnet.PlainLineEnds(training))
+	if share := foldedAway(training, symbols); share > 0.5 {
+		o.Warn(fmt.Sprintf("an MLP knows only ASCII, and %.0f%% of the text's characters become spaces or nothing; --arch llama learns any script", 100*share))
+	}
+	c, err := newCorpus(symbols, mlpnet.Encode(mlpnet.PlainLineEnds(heldOut)), mlpnet.Symbols)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +60,28 @@ func newMLP(o *Options, training, heldOut string) (*mlpLearner, error) {
 	for place := range places {
 		start[placeName(place)] = draw(0.5/math.Sqrt(float64(places*width)), inner, width)
 	}
-	return &mlpLearner{corpus: c, start: start, rows: cmp.Or(o.Batch, 256)}, nil
+	return &mlpLearner{corpus: c, start: start, rows: cmp.Or(o.Batch, 256), width: width, inner: inner, places: places}, nil
 }
+
+// foldedAway returns the share of a text's characters, white space apart, that its symbols lack.
+func foldedAway(text string, symbols []int32) float64 {
+	visible := func(text string) (count float64) {
+		for _, r := range text {
+			if !unicode.IsSpace(r) {
+				count++
+			}
+		}
+		return count
+	}
+	before := visible(text)
+	return (before - visible(mlpnet.Decode(symbols))) / max(before, 1)
+}
+
+func (m *mlpLearner) flags(*Options) map[string]any {
+	return map[string]any{"--batch": m.rows, "--width": m.width, "--inner": m.inner, "--context": m.places}
+}
+
+func (m *mlpLearner) companions() (map[string][]byte, error) { return nil, nil }
 
 func (m *mlpLearner) rate() float64 { return 5e-3 }
 
@@ -83,7 +109,6 @@ func (m *mlpLearner) task(s *graph.Session) (train.Task, error) {
 			first, count := spans[batch].first, spans[batch].end-spans[batch].first
 			return float64(count), m.feed(m.heldOut, count, func(row int) int { return first + row })
 		},
-		Identity: map[string]string{"batch": fmt.Sprint(m.rows)},
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package lmtrain
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -20,10 +21,14 @@ const heldOutTokens = 1 << 14
 
 // A learner is an architecture with its corpus.
 type learner interface {
+	// flags are those that a resumed run must repeat, with their values.
+	flags(*Options) map[string]any
 	rate() float64
 	task(*graph.Session) (train.Task, error)
 	heldOutSpans() []span
 	bigramLoss([]span) float64
+	// companions are the files that go beside the weights, by name.
+	companions() (map[string][]byte, error)
 	write(context.Context, destination, weights.Set) error
 }
 
@@ -63,9 +68,21 @@ func Run(ctx context.Context, backend graph.Backend, device, text string, o Opti
 	if err != nil {
 		return nil, err
 	}
-	task.Identity["text"], task.Identity["held-out share"] = digest(text), fmt.Sprint(o.HeldOut)
+	task.Identity = map[string]string{"text": digest(text), "--arch": o.Architecture, "--held-out": fmt.Sprint(o.HeldOut)}
+	for flag, value := range l.flags(&o) {
+		task.Identity[flag] = fmt.Sprint(value)
+	}
 	settings := o.settings(l.rate())
 	settings.Checkpoint = to.checkpoint
+	files, err := l.companions()
+	if err != nil {
+		return nil, err
+	}
+	if edited := to.checkUnedited(files); edited != nil {
+		// A changed flag or text changes these files too, and the checkpoint knows which it was.
+		_, changed := train.New(ctx, session, task, settings)
+		return nil, cmp.Or(changed, edited)
+	}
 	if err := os.MkdirAll(filepath.Dir(to.weights), 0o777); err != nil {
 		return nil, fmt.Errorf("%w; give --output another path", err)
 	}

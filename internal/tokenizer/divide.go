@@ -54,7 +54,7 @@ func (s *step) divider() (divider, error) {
 		}
 		return splitter(find, s.Behavior, s.Invert)
 	}
-	return nil, unsupported("pre-tokeniser", s.Type)
+	return nil, unsupported("pre-tokeniser", s.Type, "ByteLevel", "Metaspace", "Whitespace", "WhitespaceSplit", "Punctuation", "Digits", "Split")
 }
 
 // joins says, for each behaviour, whether two neighbouring stretches stay

@@ -44,7 +44,7 @@ func (s *step) normalizer() (normalizer, error) {
 			return piece{text, p.first}, err
 		}, err
 	}
-	return nil, unsupported("normaliser", s.Type)
+	return nil, unsupported("normaliser", s.Type, "NFC", "NFD", "NFKC", "NFKD", "Lowercase", "Prepend", "Strip", "Replace")
 }
 
 func rewriting(rewrite func(string) string) normalizer {

@@ -48,7 +48,7 @@ func Parse(content string) (*Tokenizer, error) {
 	err := json.Unmarshal([]byte(content), &f)
 	// Other models give their fields other types, and their name explains more.
 	if kind := f.Model.Type; kind != "" && kind != "BPE" && kind != "WordLevel" {
-		return nil, unsupported("model", kind)
+		return nil, unsupported("model", kind, "BPE", "WordLevel")
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, damaged("%q cannot be a JSON %s", mistyped.Field, mistyped.Value)
@@ -68,8 +68,12 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("the tokenizer is damaged: %s; download or export it again", fmt.Sprintf(format, args...))
 }
 
-func unsupported(what, name string) error {
-	return fmt.Errorf("the tokenizer's %s %.80q is not supported; use a model with a BPE or word-level tokenizer of a common kind", what, name)
+func unsupported(what, name string, supported ...string) error {
+	only := ""
+	if len(supported) > 0 {
+		only = ", only " + strings.Join(supported, ", ")
+	}
+	return fmt.Errorf("the tokenizer's %s %.80q is not supported%s; use a model that does without it", what, name, only)
 }
 
 func (t *Tokenizer) readVocabulary(f *file) error {
@@ -110,7 +114,7 @@ func (t *Tokenizer) readModel(f *file) (err error) {
 	case m.Type == "BPE" || m.Type == "" && m.Merges != nil: // early files name no type
 		t.model, err = newBPE(m, t.unknown)
 	case m.Prefix != "":
-		err = unsupported("model", "WordPiece")
+		err = unsupported("model", "WordPiece", "BPE", "WordLevel")
 	default:
 		t.model = t.wholeWord
 	}
@@ -138,7 +142,7 @@ func (t *Tokenizer) readSurround(f *file) error {
 			return nil
 		}
 		if s.Type != "TemplateProcessing" {
-			return unsupported("post-processor", s.Type)
+			return unsupported("post-processor", s.Type, "ByteLevel", "TemplateProcessing")
 		}
 		var around [2][]int32
 		texts := 0

@@ -35,6 +35,9 @@ var faults = map[string]string{
 
 	withStage(`"added_tokens": [{"id": 0, "content": "b\n"}]`):                                                 "share the id",
 	withStage(`"normalizer": {"type": "Sequence", "normalizers": [{"type": "Precompiled"}]}`):                  `normaliser "Precompiled"`,
+	withStage(`"normalizer": {"type": "StripAccents"}`):                                                        `normaliser "StripAccents" is not supported, only NFC, `,
+	withStage(`"pre_tokenizer": {"type": "BertPreTokenizer"}`):                                                 `pre-tokeniser "BertPreTokenizer" is not supported, only ByteLevel, `,
+	withStage(`"pre_tokenizer": {"type": "CharDelimiterSplit", "delimiter": " "}`):                             `pre-tokeniser "CharDelimiterSplit" is not supported, only ByteLevel, `,
 	withStage(`"normalizer": {"type": "Replace"}`):                                                             "no pattern",
 	withStage(`"pre_tokenizer": {"type": "UnicodeScripts"}`):                                                   `"UnicodeScripts"`,
 	withStage(`"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "("}}`):                                 `pattern "("`,

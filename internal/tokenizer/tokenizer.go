@@ -62,6 +62,9 @@ func (t *Tokenizer) ID(token string) (int32, bool) {
 // Special reports whether a token is a marker, which decoding leaves out.
 func (t *Tokenizer) Special(id int32) bool { return t.special[id] }
 
+// Unknown reports whether a token stands for any text that the vocabulary lacks.
+func (t *Tokenizer) Unknown(id int32) bool { return id == t.unknown }
+
 // Encode returns the tokens of a text, with those that the model expects around
 // it, such as a start token. Invalid UTF-8 is read as U+FFFD.
 func (t *Tokenizer) Encode(text string) ([]int32, error) {

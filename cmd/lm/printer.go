@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/syrinx/syrinx/internal/cli"
+)
+
+// A printer writes a model's text as it comes.
+type printer struct {
+	w        io.Writer
+	terminal bool
+	started  bool
+}
+
+func newPrinter(ctx context.Context, c *cli.Console) *printer {
+	return &printer{w: cli.Impatient(ctx, c.Stdout), terminal: cli.IsTerminal(c.Stdout)}
+}
+
+func (p *printer) print(piece string) error {
+	if p.terminal {
+		// What a model writes must not drive the terminal.
+		piece = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) && r != '\n' && r != '\t' {
+				return -1
+			}
+			return r
+		}, piece)
+	}
+	p.started = true
+	_, err := io.WriteString(p.w, piece)
+	return err
+}
+
+// end closes the line, unless a failure came before any text.
+func (p *printer) end(cause error) error {
+	if cause != nil && !p.started {
+		return cause
+	}
+	if err := p.print("\n"); cause == nil {
+		return err
+	}
+	return cause
+}
+
+// unlessReaderLeft forgives a closed pipe: a reader such as head has all that it wants.
+func unlessReaderLeft(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
+}

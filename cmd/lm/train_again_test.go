@@ -1,0 +1,78 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func trainBriefly(t *testing.T, out string, status int, flags string) (stderr string) {
+	t.Helper()
+	_, stderr = lm(t, rhyme, status, append([]string{"train", "-", "-o", out}, strings.Fields("--width 16 --context 8 --batch 2 --steps 2 "+flags)...)...)
+	return stderr
+}
+
+func filesIn(t *testing.T, folder string) map[string]string {
+	entries, err := os.ReadDir(folder)
+	must(t, err)
+	files := map[string]string{}
+	for _, entry := range entries {
+		files[entry.Name()] = string(contentOf(t, folder, entry.Name()))
+	}
+	return files
+}
+
+func TestTrainingAgainLosesNothing(t *testing.T) {
+	const checkpoint, model = "training.checkpoint", "model.safetensors"
+	for _, c := range []struct{ first, removed, edited, then, want string }{
+		{"", checkpoint, "", "", "a finished model with no checkpoint"},
+		{"--arch mlp", checkpoint, "", "--arch mlp", "a finished model with no checkpoint"},
+		{"", checkpoint, "", "--arch mlp", "not a model of --arch mlp"},
+		{"--arch mlp", "", "", "", "not a model of --arch llama"},
+		{"", model, "config.json", "", "config.json, which lm train did not write"},
+		{"", "", "tokenizer_config.json", "", "tokenizer_config.json, which lm train did not write"},
+	} {
+		out := t.TempDir()
+		trainBriefly(t, out, 0, c.first)
+		if c.removed != "" {
+			must(t, os.Remove(filepath.Join(out, c.removed)))
+		}
+		if c.edited != "" {
+			must(t, os.WriteFile(filepath.Join(out, c.edited), []byte(`{"mine": true}`), 0o600))
+		}
+		before := filesIn(t, out)
+		if stderr := trainBriefly(t, out, 2, c.then+" --steps 3"); !strings.Contains(stderr, c.want) || !maps.Equal(filesIn(t, out), before) {
+			t.Errorf("%+v gave %q, or changed a file", c, stderr)
+		}
+	}
+}
+
+func TestResumingNamesTheFlagThatChanged(t *testing.T) {
+	for architecture, changes := range map[string][]string{
+		"--arch mlp": {"--width 8", "--inner 8", "--context 4", "--batch 3", "--held-out 0.2"},
+		"--arch llama": {
+			"--width 64", "--inner 8", "--context 4", "--layers 1", "--heads 2", "--vocab-size 270", "--experts 2",
+			"--window 4", "--attention-softcap 9", "--logit-softcap 9", "--squared-relu", "--qat int8",
+		},
+	} {
+		out := t.TempDir()
+		trainBriefly(t, out, 0, architecture)
+		for _, change := range changes {
+			if stderr := trainBriefly(t, out, 1, architecture+" "+change); !strings.Contains(stderr, strings.Fields(change)[0]) {
+				t.Errorf("%s %s gave %q", architecture, change, stderr)
+			}
+		}
+		if stderr := trainBriefly(t, out, 0, architecture+" --steps 3"); !strings.Contains(stderr, "resuming after step 2") {
+			t.Errorf("a longer run gave %q", stderr)
+		}
+	}
+}
