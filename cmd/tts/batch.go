@@ -40,7 +40,6 @@ func (b *batchCommand) Run(ctx context.Context, c *cli.Console) error {
 	}
 	report := &batchReport{console: c}
 	options := b.Model.options(b.Device, c)
-	options.Notify, options.Progress = report.note, report.download
 	plan, err := b.plan(ctx, c, options)
 	if err != nil {
 		return err
@@ -78,7 +77,7 @@ func executorOf(coordinator *queue.Coordinator, local batch.Local, report *batch
 	if coordinator == nil {
 		return local
 	}
-	if coordinator.Notify, coordinator.Workers = report.say, report.setWorkers; len(local.Engines) > 0 {
+	if coordinator.Notify, coordinator.Workers = report.console.Say, report.setWorkers; len(local.Engines) > 0 {
 		coordinator.Local = local
 	}
 	return coordinator

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/syrinx/syrinx"
@@ -13,7 +13,7 @@ import (
 	"github.com/syrinx/syrinx/internal/jobs"
 )
 
-// A batchReport is the console of a batch, which several devices and a queue write to at once.
+// A batchReport shows a batch as it runs, and is its result in JSON.
 type batchReport struct {
 	Manifest string   `json:"manifest,omitempty"`
 	Devices  []string `json:"devices,omitempty"`
@@ -28,26 +28,13 @@ type batchReport struct {
 	// Entries are for a dry run, which has no manifest.
 	Entries []batch.Entry `json:"entries,omitempty"`
 
-	lock    sync.Mutex
 	console *cli.Console
 	started time.Time
-	workers int
+	workers atomic.Int64
 	warned  map[string]bool
 }
 
-func (r *batchReport) locked(act func()) {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	act()
-}
-
-func (r *batchReport) say(line string)     { r.locked(func() { r.console.Say(line) }) }
-func (r *batchReport) note(message string) { r.locked(func() { r.console.Note(message) }) }
-func (r *batchReport) setWorkers(n int)    { r.locked(func() { r.workers = n }) }
-
-func (r *batchReport) download(file string, done, total int64) {
-	r.locked(func() { r.console.Meter.Download(file, done, total) })
-}
+func (r *batchReport) setWorkers(n int) { r.workers.Store(int64(n)) }
 
 // listFaults shows a list's faults, so that they can be mended in one go.
 func listFaults(c *cli.Console, faults jobs.Faults) error {
@@ -84,7 +71,7 @@ func (r *batchReport) open(b *batch.Batch) {
 	r.Manifest, r.warned = b.Manifest(), map[string]bool{}
 	r.count(b.Entries())
 	if names := b.LeftOver; len(names) > 0 {
-		r.note(fmt.Sprintf("files of earlier runs that no item now has are left in place: %d, such as %s", len(names), names[0]))
+		r.console.Note(fmt.Sprintf("files of earlier runs that no item now has are left in place: %d, such as %s", len(names), names[0]))
 	}
 }
 
@@ -93,17 +80,13 @@ func (r *batchReport) start(engines []*syrinx.Engine) {
 		r.Devices = append(r.Devices, engine.Device())
 	}
 	if r.started = time.Now(); len(engines) > 0 {
-		r.say(fmt.Sprintf("speaking %d of %d items on %s", r.Pending, r.Items, strings.Join(r.Devices, " and ")))
+		r.console.Say(fmt.Sprintf("speaking %d of %d items on %s", r.Pending, r.Items, strings.Join(r.Devices, " and ")))
 	}
 }
 
-func (r *batchReport) Advanced(share float64) {
-	r.locked(func() { r.console.Meter.Show("speaking", share) })
-}
+func (r *batchReport) Advanced(share float64) { r.console.Meter.Show("speaking", share) }
 
 func (r *batchReport) Finished(e batch.Entry, share float64) {
-	r.lock.Lock()
-	defer r.lock.Unlock()
 	if r.Pending--; e.Status == batch.Failed {
 		r.fail(e)
 		return
@@ -116,19 +99,28 @@ func (r *batchReport) Finished(e batch.Entry, share float64) {
 		}
 	}
 	line := fmt.Sprintf("%d/%d %s (%.2f s)", r.Items-r.Pending, r.Items, e.File, e.Duration)
-	if r.Pending > 0 && share > 0 {
-		line += fmt.Sprintf(", %v left", time.Duration(float64(time.Since(r.started))*(1-share)/share).Round(time.Second))
+	if left, known := timeLeft(time.Since(r.started), share); known && r.Pending > 0 {
+		line += fmt.Sprintf(", %v left", left)
 	}
-	if r.workers > 1 {
-		line += fmt.Sprintf(", %d workers", r.workers)
+	if workers := r.workers.Load(); workers > 1 {
+		line += fmt.Sprintf(", %d workers", workers)
 	}
 	r.console.Say(line)
+}
+
+// timeLeft is not known at first, when loading a voice would be taken for the pace of the whole list.
+func timeLeft(elapsed time.Duration, share float64) (left time.Duration, known bool) {
+	const enoughShare, enoughTime = 0.02, 10 * time.Second
+	if share <= 0 || share < enoughShare && elapsed < enoughTime {
+		return 0, false
+	}
+	return time.Duration(float64(elapsed) * (1 - share) / share).Round(time.Second), true
 }
 
 // finish tells what was done, even by a run that has been cut short.
 func (r *batchReport) finish(err error, asJSON bool) error {
 	r.Elapsed = time.Since(r.started).Seconds()
-	r.say(fmt.Sprintf("%d spoken, %d already done, %d failed, %d pending: %.2f s of new audio in %.2f s", r.Spoken, r.Kept, r.Failed, r.Pending, r.Seconds, r.Elapsed))
+	r.console.Say(fmt.Sprintf("%d spoken, %d already done, %d failed, %d pending: %.2f s of new audio in %.2f s", r.Spoken, r.Kept, r.Failed, r.Pending, r.Seconds, r.Elapsed))
 	if asJSON {
 		err = cmp.Or(err, r.console.PrintJSON(r))
 	}
@@ -151,7 +143,7 @@ func (r *batchReport) preview(entries []batch.Entry, asJSON bool) (err error) {
 	if r.Entries = entries; asJSON {
 		err = r.console.PrintJSON(r)
 	}
-	r.say(fmt.Sprintf("%d to speak, %d already done: about %.0f s of new audio", r.Pending, r.Kept, r.Seconds))
+	r.console.Say(fmt.Sprintf("%d to speak, %d already done: about %.0f s of new audio", r.Pending, r.Kept, r.Seconds))
 	if err == nil && r.Failed > 0 {
 		return fmt.Errorf("%d of %d items would fail; mend them", r.Failed, r.Items)
 	}

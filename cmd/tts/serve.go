@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/syrinx/syrinx"
@@ -33,21 +32,11 @@ func (f *serveCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err != nil {
 		return err
 	}
-	var console sync.Mutex // requests share it
 	s, err := server.New(ctx, server.Options{
 		Listen: f.Listen, APIKey: f.APIKey, Hosts: f.AllowHost, Origins: f.AllowOrigin,
 		Queue: f.Queue, MaxText: f.MaxText, Drain: f.Drain,
 		Presets: f.Preset, Steps: sampler.Steps, Language: catalog.SoleLanguage(f.Model.Model), Offline: f.Model.Offline,
-		Log: func(line string) {
-			console.Lock()
-			defer console.Unlock()
-			c.Say(line)
-		},
-		Progress: func(file string, done, total int64) {
-			console.Lock()
-			defer console.Unlock()
-			c.Meter.Download(file, done, total)
-		},
+		Log: c.Say, Progress: c.Meter.Download,
 	})
 	if err != nil {
 		return err

@@ -25,16 +25,14 @@ func (w *workerCommand) Run(ctx context.Context, c *cli.Console) error {
 	if err := access.Check(); err != nil {
 		return err
 	}
-	report := &batchReport{console: c}
 	options := w.Model.options(w.Device, c)
-	options.Notify, options.Progress = report.note, report.download
 	engines, closeAll, err := openEngines(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer closeAll()
 	for _, engine := range engines {
-		report.say("working on " + engine.Device())
+		c.Say("working on " + engine.Device())
 	}
 
 	options.Device = "" // which may be a list, and does not count
@@ -50,6 +48,6 @@ func (w *workerCommand) Run(ctx context.Context, c *cli.Console) error {
 	voices := syrinx.VoiceOptions{Offline: options.Offline, Notify: options.Notify, Progress: options.Progress}
 	return queue.Worker{
 		Access: access, Executor: batch.Local{Engines: engines, Voices: voices},
-		Model: model, Precision: options.Precision, Whisper: options.Whisper, Notify: report.say,
+		Model: model, Precision: options.Precision, Whisper: options.Whisper, Notify: c.Say,
 	}.Run(ctx)
 }

@@ -20,7 +20,8 @@ import (
 // StandardStream is the path that means standard input or output.
 const StandardStream = "-"
 
-// A Console sends results to standard output, and all else to standard error.
+// A Console sends results to standard output, and all else to standard error. Messages and progress may come from
+// any goroutine.
 type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -42,7 +43,9 @@ func IsTerminal(stream any) bool {
 
 // Say writes one line of message. A failure to do so could be reported nowhere.
 func (c *Console) Say(message string) {
-	c.Meter.Clear()
+	c.Meter.lock.Lock()
+	defer c.Meter.lock.Unlock()
+	c.Meter.erase()
 	_, _ = fmt.Fprintln(c.Stderr, OneLine(message))
 }
 

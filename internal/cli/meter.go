@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -22,6 +23,7 @@ type Meter struct {
 	terminal bool
 	now      func() time.Time
 
+	lock      sync.Mutex // guards w, and all that follows
 	task      string
 	started   time.Time
 	startedAt float64 // above zero when a download resumes
@@ -41,17 +43,25 @@ func (m *Meter) Download(file string, done, total int64) {
 		size = fmt.Sprintf("%d kB", (total+999)/1e3)
 	}
 	task := OneLine(fmt.Sprintf("downloading %s (%s)", path.Base(file), size))
+	m.lock.Lock()
+	defer m.lock.Unlock()
 	if task != m.task && !m.terminal {
 		_, _ = fmt.Fprintln(m.w, OneLine(fmt.Sprintf("downloading %s (%s)", file, size)))
 	}
-	m.Show(task, float64(done)/float64(max(total, 1)))
+	m.update(task, float64(done)/float64(max(total, 1)))
 }
 
 // Show takes the share of a task that is done, and estimates the time left.
 func (m *Meter) Show(task string, done float64) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.update(task, done)
+}
+
+func (m *Meter) update(task string, done float64) {
 	now := m.now()
 	if task != m.task || done < m.startedAt {
-		m.Clear()
+		m.erase()
 		m.task, m.started, m.startedAt, m.nextLine = task, now, done, now.Add(firstLineAfter)
 	}
 	status := task
@@ -61,7 +71,7 @@ func (m *Meter) Show(task string, done float64) {
 	}
 	switch {
 	case done >= 1:
-		m.Clear()
+		m.erase()
 	case m.terminal && (m.bar == nil || now.Sub(m.drawn) >= barInterval):
 		m.drawn = now
 		m.draw(status, done)
@@ -87,6 +97,12 @@ func (m *Meter) draw(status string, done float64) {
 
 // Clear frees the line for a message.
 func (m *Meter) Clear() {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.erase()
+}
+
+func (m *Meter) erase() {
 	if m.bar != nil {
 		_ = m.bar.Clear()
 		m.bar = nil
