@@ -19,7 +19,7 @@ type Work interface {
 	Next(ctx context.Context, room Room) ([]Task, error)
 	// File returns the path of a file that [Task.Files] names. It stays there until Execute returns.
 	File(ctx context.Context, digest string) (path string, err error)
-	// Progress reports the share of a long task that is done. It must not block.
+	// Progress reports the share of a task that is done. It must not block.
 	Progress(task Task, done float64)
 	// Deliver calls produce once, and keeps what that wrote unless it fails, which fails only the task.
 	// An error from Deliver itself, such as a full disk, ends the execution.

@@ -27,14 +27,18 @@ func (t Task) onlyClones() bool {
 // by silence, since a subtitle stays up for reading and slowed speech sounds wrong.
 func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request, speech *syrinx.Speech) (_ *syrinx.Speech, err error) {
 	usual := speech.Seconds()
-	if r.Duration > 0 {
+	if task.onlyClones() {
 		unhurried := r
 		unhurried.Duration = 0
-		plan, err := unhurried.Plan()
-		if err != nil {
+		if usual, err = plannedSeconds(unhurried); err != nil {
 			return nil, err
 		}
-		usual = secondsOf(plan) + pausesIn(task.Text)
+		if usual > task.Slot && r.Duration == 0 { // the clip's pace was not known in time
+			r.Duration = task.Slot
+			if speech, err = engine.Speak(ctx, r); err != nil {
+				return nil, err
+			}
+		}
 	}
 	for margin := 1.01; speech.Seconds() > task.Slot && (r.Duration == 0 || speech.Seconds() > task.Slot+frameSlack); margin *= 1.03 {
 		switch {
@@ -57,6 +61,11 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 	copy(samples, speech.Samples)
 	speech.Samples = samples
 	return speech, nil
+}
+
+func plannedSeconds(r syrinx.Request) (float64, error) {
+	plan, err := r.Plan()
+	return secondsOf(plan) + pausesIn(r.Text), err
 }
 
 func secondsOf(plan syrinx.Plan) (seconds float64) {

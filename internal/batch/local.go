@@ -74,7 +74,6 @@ func (s speaker) speakWindow(ctx context.Context, tasks []Task) error {
 		case err != nil:
 			err = s.deliver(ctx, task, Failure(err))
 		case task.Slot == 0 && seconds > heldSeconds:
-			request.Progress = func(done float64) { s.work.Progress(task, done) }
 			err = s.deliver(ctx, task, encoded(task.Format, s.engine.Stream(ctx, request)))
 		default:
 			held, requests = append(held, task), append(requests, request)
@@ -108,8 +107,9 @@ func (s speaker) prepare(ctx context.Context, task Task) (r syrinx.Request, seco
 	if r, err = s.voices.request(ctx, task); err != nil {
 		return r, 0, err
 	}
-	plan, err := r.Plan()
-	if seconds = secondsOf(plan) + pausesIn(task.Text); task.Slot > 0 && seconds > task.Slot && task.onlyClones() {
+	r.Progress = func(done float64) { s.work.Progress(task, done) }
+	paceKnown := r.Voice.Transcript() != "" // until Whisper has heard a clip, its plan is a guess
+	if seconds, err = plannedSeconds(r); task.Slot > 0 && seconds > task.Slot && task.onlyClones() && paceKnown {
 		r.Duration = task.Slot // which saves speaking it once only to find it too long
 	}
 	return r, seconds, err

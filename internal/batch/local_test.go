@@ -150,6 +150,14 @@ func TestALongItemReachesTheDiskAsItIsSpoken(t *testing.T) {
 	}
 }
 
+func TestAShortItemReportsProgressBeforeItIsDone(t *testing.T) {
+	seen := &partialSizes{folder: t.TempDir()}
+	b := openBatch(t, seen.folder, "One. [pause 1s] Two.")
+	if err := b.Run(t.Context(), onEngines(t, 1), seen); err != nil || len(seen.sizes) == 0 {
+		t.Errorf("got %v, after %d reports", err, len(seen.sizes))
+	}
+}
+
 func TestOnlyTheFirstWholeDeliveryCounts(t *testing.T) {
 	folder, progress := t.TempDir(), &shares{}
 	b := openBatch(t, folder, "One.", "Two.", "Three.")

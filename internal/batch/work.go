@@ -81,8 +81,11 @@ func (w *work) File(_ context.Context, digest string) (string, error) {
 	return b.path, nil
 }
 
+// Progress is called while a device is held, so it does not wait for another's result to reach the disk.
 func (w *work) Progress(task Task, done float64) {
-	w.lock.Lock()
+	if !w.lock.TryLock() {
+		return
+	}
 	defer w.lock.Unlock()
 	if it := w.waiting[task.ID]; it != nil && done > it.done {
 		w.observer.Advanced(w.advance(it, min(done, 1)))
