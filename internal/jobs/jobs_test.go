@@ -148,6 +148,8 @@ var faultyLists = []struct{ name, content, want string }{
 	{"a.csv", "id,text\n", "nothing to speak"},
 	{"a.csv", "text\n\xCF\xF0\xE8\xE2\xE5\xF2\n", "line 2 is not valid UTF-8"},
 	{"a.csv", "text\ncafé\ncaf\xE9\n", "line 3 is not valid UTF-8"},
+	{"a.tsv", "id\ttext\na\t\"Hello there,\nb\tand goodbye.\"\nc\tThree.\n", "line 2: a cell opens a quote that is closed only in a later row"},
+	{"a.jsonl", `{"text":"a\r\n\tb"}` + "\n" + `{"text":"\u001b[32mb"}`, "line 2: text holds the control character U+001B"},
 	{"a.xlsx", "PK\x03\x04", "save it as CSV"},
 	{"a.jsonl", "{\"text\":\"a\"}\n\n{\"text\":\"b\"\n{\"text\":\"c\"}\n", "line 3: this is not valid JSON"},
 	{"a.jsonl", "{\"text\":\"a\"}\n\"b\"\n", "line 2: this is not a JSON object"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 var jsonOpening = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
@@ -68,6 +69,10 @@ func (r *reader) addObject(place string, object []byte) {
 		switch value := value.(type) {
 		case nil:
 		case string:
+			// Other formats refuse these as they are decoded. A terminal's colour codes would be spoken.
+			if i := strings.IndexFunc(value, isControl); i >= 0 {
+				r.fault(place, "%s holds the control character %U; remove it", field, []rune(value[i:])[0])
+			}
 			fields[field] = value
 		case json.Number:
 			fields[field] = value.String()
@@ -78,3 +83,5 @@ func (r *reader) addObject(place string, object []byte) {
 	}
 	r.addFields(place, fields)
 }
+
+func isControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }

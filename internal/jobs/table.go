@@ -95,6 +95,10 @@ func (r *reader) addRow(place string, h header, cells []string) {
 		if fields[h.fields[i]] = cell; cell != "" && h.cells[i] == "" {
 			r.ignore(place, "a column with no heading")
 		}
+		// Typing a tab in a spreadsheet leaves the cell, so these are rows that a quotation of dialogue runs over.
+		if _, rest, _ := strings.Cut(cell, "\n"); h.separator == '\t' && strings.Contains(rest, "\t") {
+			r.fault(place, `a cell opens a quote that is closed only in a later row; put quotes round the cell, and write a quote inside it as ""`)
+		}
 	}
 	r.addFields(place, fields)
 }
