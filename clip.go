@@ -17,6 +17,7 @@ import (
 	"github.com/syrinx/syrinx/internal/codec"
 	"github.com/syrinx/syrinx/internal/excerpt"
 	"github.com/syrinx/syrinx/internal/textfile"
+	"github.com/syrinx/syrinx/internal/unfit"
 	"github.com/syrinx/syrinx/internal/voicestore"
 	"github.com/syrinx/syrinx/vocoder"
 )
@@ -146,9 +147,9 @@ func (c *clip) restore(saved voicestore.Voice) error {
 func (c *clip) check() error {
 	switch whole := c.choice.Whole; {
 	case whole == nil && len(c.choice.Stretches) == 0:
-		return errors.New("the clip has no speech; use a recording of 3 to 12 s of one person speaking")
+		return &unfit.Error{Message: "the clip has no speech; use a recording of 3 to 12 s of one person speaking"}
 	case whole != nil && whole.Speaking < minClipSeconds:
-		return fmt.Errorf("the clip has %.1f s of speech, and cloning needs at least %d s; use one of 3 to 12 s", whole.Speaking, minClipSeconds)
+		return &unfit.Error{Message: fmt.Sprintf("the clip has %.1f s of speech, and cloning needs at least %d s; use one of 3 to 12 s", whole.Speaking, minClipSeconds)}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/syrinx/syrinx/internal/script"
 	"github.com/syrinx/syrinx/internal/spoken"
 	"github.com/syrinx/syrinx/internal/text"
+	"github.com/syrinx/syrinx/internal/unfit"
 	"github.com/syrinx/syrinx/vocoder"
 )
 
@@ -90,7 +91,7 @@ func anyReadable(vocabulary *text.Vocab, tokens []string) bool {
 }
 
 func unreadable(missing []string) error {
-	return fmt.Errorf("the model's vocabulary has none of the text's letters (%s); use a model for its language", listSome(missing))
+	return &unfit.Error{Message: fmt.Sprintf("the model's vocabulary has none of the text's letters (%s); use a model for its language", listSome(missing))}
 }
 
 func coverageWarning(role string, missing []string) []string {

@@ -10,6 +10,7 @@ import (
 	"github.com/syrinx/syrinx/internal/audio"
 	"github.com/syrinx/syrinx/internal/contour"
 	"github.com/syrinx/syrinx/internal/noise"
+	"github.com/syrinx/syrinx/internal/unfit"
 	"github.com/syrinx/syrinx/piper"
 )
 
@@ -30,7 +31,10 @@ func (p *performance) checkPresetsCanSpeak(ctx context.Context) error {
 	}
 	if i := slices.IndexFunc(p.score.chunks, func(c chunk) bool { return c.voice.preset != nil && !speaks[c.voice.preset] }); i >= 0 {
 		c := p.score.chunks[i]
-		return fmt.Errorf("%s can say nothing of the text that starts %.30q; give --voice a voice of its language", c.voice.name, c.Text)
+		return &unfit.Error{
+			Message: fmt.Sprintf("%s can say nothing of the text that starts %.30q; choose a voice of its language", c.voice.name, c.Text),
+			Flag:    "--voice",
+		}
 	}
 	return nil
 }

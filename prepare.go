@@ -13,11 +13,12 @@ import (
 	"github.com/syrinx/syrinx/internal/script"
 	"github.com/syrinx/syrinx/internal/spoken"
 	"github.com/syrinx/syrinx/internal/text"
+	"github.com/syrinx/syrinx/internal/unfit"
 	"github.com/syrinx/syrinx/vocoder"
 	"github.com/syrinx/syrinx/whisper"
 )
 
-var errNoWords = errors.New("no words were heard in the clip; use a recording of clear speech, or give its words with --ref-text")
+var errNoWords = &unfit.Error{Message: "no words were heard in the clip; use a recording of clear speech, or give its words", Flag: "--ref-text"}
 
 // PrepareVoice has Whisper listen to a clip that has no transcript, is too long
 // or stops in a word, and does nothing for other voices. Speaking does this by
@@ -66,11 +67,14 @@ func (e *Engine) listenTo(ctx context.Context, c *clip, compat bool) error {
 		return fmt.Errorf("the clip needs transcribing, unless you give its words with --ref-text: %w", err)
 	case c.transcript == "":
 		return err
+	case c.choice.Whole == nil && errors.Is(err, errNoWords):
+		return &unfit.Error{Message: "no words were heard in the clip, so its transcript cannot be cut with it; use at most 12 s of clear speech"}
 	case c.choice.Whole == nil:
 		return fmt.Errorf("the clip is over 12 s, and Whisper is needed to cut its transcript with it: %w", err)
 	}
-	return c.settle(*c.choice.Whole, spell(c.transcript),
-		fmt.Sprintf("the clip seems to stop in a word, which may open the speech, and it could not be cut back: %v", err))
+	// The cause may hold a path, and a warning goes wherever the speech does.
+	e.notify(fmt.Sprintf("cannot cut the clip back: %v", err))
+	return c.settle(*c.choice.Whole, spell(c.transcript), "the clip seems to stop in a word, which may open the speech, and Whisper could not cut it back")
 }
 
 // prepareCompat transcribes what upstream would: the clip once it is shortened.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/syrinx/syrinx/internal/audio"
+	"github.com/syrinx/syrinx/internal/unfit"
 	"github.com/syrinx/syrinx/vocoder"
 	"github.com/syrinx/syrinx/whisper"
 )
@@ -150,6 +151,20 @@ func TestWithoutWhisper(t *testing.T) {
 	warnings, err := engine.PrepareVoice(t.Context(), toneVoice(t, tones(text)[:5*toneRate], text))
 	check(t, err)
 	wantWarning(t, warnings, "seems to stop in a word")
+}
+
+func TestClipWithNoWordsIsUnfit(t *testing.T) {
+	engine := openListener(t)
+	engine.hear = func(context.Context, []float32, whisper.Options) (*whisper.Transcript, error) {
+		return &whisper.Transcript{}, nil
+	}
+	for transcript, remedy := range map[string]string{"": "give its words with --ref-text", toneText(6): "at most 12 s"} {
+		_, err := engine.PrepareVoice(t.Context(), toneVoice(t, tones(toneText(6)), transcript))
+		wantError(t, err, remedy)
+		if _, ok := errors.AsType[*unfit.Error](err); !ok {
+			t.Errorf("%v is not marked as a fault of the clip", err)
+		}
+	}
 }
 
 func TestSavedVoiceSpeaksAsItsClipDid(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 )
 
 const speechPath, voicesPath = "/v1/audio/speech", "/v1/audio/voices"
@@ -20,7 +21,8 @@ type client struct {
 }
 
 func newClient(t *testing.T, base, key string) client {
-	return client{t, &http.Client{Transport: &http.Transport{}}, base, key}
+	// Without a timeout the body is sent in spite of Expect, and writing it races with the refusal.
+	return client{t, &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Hour}}, base, key}
 }
 
 // open takes headers as names and values in turn.

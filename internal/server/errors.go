@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"net/http"
 	"os/exec"
-	"strings"
 
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/gpu"
+	"github.com/syrinx/syrinx/internal/unfit"
 )
 
 // A refusal is an error that a client may read, in OpenAI's shape. All others go only to the log, since they may hold paths.
@@ -43,9 +43,6 @@ func invalid(param, format string, args ...any) *refusal {
 	return refuse(http.StatusBadRequest, "invalid_value", format, args...).about(param)
 }
 
-// withoutFlags words the engine's remedies for those who have no command line.
-var withoutFlags = strings.NewReplacer("with --ref-text", "as the transcript", "give --voice a voice", "choose a voice")
-
 // blame passes on an error about what the client sent, unless it is the machine that failed.
 func blame(param string, err error) error {
 	_, isPath := errors.AsType[*fs.PathError](err)
@@ -53,17 +50,13 @@ func blame(param string, err error) error {
 	if isPath || isProgram {
 		return err
 	}
-	return invalid(param, "%s", withoutFlags.Replace(err.Error()))
+	return invalid(param, "%v", err)
 }
 
-// faultsOfInput mark the few faults in a text or a clip that only the engine can find. It gives them no type.
-var faultsOfInput = []string{"can say nothing of the text", "has none of the text's letters", "no words were heard in the clip", "the clip has "}
-
-func blameIfInput(param string, err error) error {
-	for _, mark := range faultsOfInput {
-		if errors.Unwrap(err) == nil && strings.Contains(err.Error(), mark) {
-			return blame(param, err)
-		}
+// blameIfUnfit is for the engine's errors, few of which are the client's doing.
+func blameIfUnfit(param string, err error) error {
+	if fault, ok := errors.AsType[*unfit.Error](err); ok {
+		return invalid(param, "%s", fault.Message)
 	}
 	return err
 }

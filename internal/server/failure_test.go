@@ -16,6 +16,7 @@ import (
 
 	"github.com/syrinx/syrinx"
 	"github.com/syrinx/syrinx/gpu"
+	"github.com/syrinx/syrinx/internal/unfit"
 )
 
 var errPrivate = errors.New("cannot read /home/someone/model.onnx")
@@ -65,6 +66,11 @@ func TestEnginesErrorsGoOnlyToTheLog(t *testing.T) {
 		t.Errorf("the client is told %s", a.body)
 	}
 	s.get("/healthz").ok()
+
+	failures <- errors.New("the clip has no speech") // which only sounds like the client's doing
+	s.say(nil).refused(500, "server_error")
+	failures <- fmt.Errorf("%w: %w", errPrivate, &unfit.Error{Message: "give the words", Flag: "--ref-text"})
+	s.say(nil).refused(400, `"message":"give the words"`)
 
 	failures <- fmt.Errorf("in a step: %w", gpu.ErrDeviceLost)
 	s.say(nil).refused(503, "device_lost")

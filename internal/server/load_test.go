@@ -77,9 +77,9 @@ func TestConcurrentClientsGetTheirAudioOrA429(t *testing.T) {
 	}
 	c := &crowd{site: start(t, openEngine(t, syrinx.Options{Model: digitsModel}), Options{Queue: queue, Steps: steps})}
 	c.saveCori("cori")
-	lossy := codec.MP3
+	lossy := codec.Opus
 	if lossy.Check() != nil {
-		lossy = codec.FLAC
+		lossy = codec.MP3
 	}
 	c.orders = []object{
 		{"voice": preset, "input": "A quiet river flows. Hush.", "seed": 1},

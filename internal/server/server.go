@@ -150,8 +150,8 @@ func (s *Server) Serve(ctx context.Context, engine Engine) error {
 		ReadHeaderTimeout: headerTime, ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: idleTime,
 		ErrorLog: log.New(logWriter(s.options.Log), "", 0),
 	}
-	if err := codec.MP3.Check(); err != nil {
-		s.options.Log("warning: requests for mp3, which is OpenAI's default, and for opus and aac will be refused: " + err.Error())
+	if err := codec.Opus.Check(); err != nil {
+		s.options.Log("warning: requests for opus and aac will be refused: " + err.Error())
 	}
 	s.options.Log(fmt.Sprintf("listening on %s and speaking on %s", s.URL(), engine.Device()))
 	failed := make(chan error, 1)

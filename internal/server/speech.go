@@ -36,7 +36,7 @@ func (s *Server) speak(w http.ResponseWriter, r *http.Request) error {
 	}
 	if o.Format.Check() != nil {
 		return refuse(http.StatusBadRequest, "format_unavailable",
-			"the server needs ffmpeg to write %s; install it there, or set response_format to wav, flac or pcm", o.Format).about("response_format")
+			"the server needs ffmpeg to write %s; install it there, or set response_format to mp3, wav, flac or pcm", o.Format).about("response_format")
 	}
 	if err := s.queue.take(); err != nil {
 		return err
@@ -51,7 +51,7 @@ func (s *Server) speak(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return blame("input", err)
 	}
-	out := &outlet{w: w, events: o.wantsEvents(), header: speechHeader(o, *request.Seed, s.tellable(plan.Warnings)), allowance: patience}
+	out := &outlet{w: w, events: o.wantsEvents(), header: speechHeader(o, *request.Seed, plan.Warnings), allowance: patience}
 	out.onFirstAudio = func() { s.metrics.firstAudio.UpdateDuration(started) }
 	stopReporting := func() {}
 	if o.Progress {
@@ -69,7 +69,7 @@ func (s *Server) perform(ctx context.Context, r syrinx.Request, e *encoder) (war
 	defer e.discard()
 	for piece, err := range s.engine.Stream(ctx, r) {
 		if err != nil {
-			return nil, blameIfInput("input", err)
+			return nil, blameIfUnfit("input", err)
 		}
 		s.metrics.speechSeconds.Add(piece.Seconds())
 		warnings = append(warnings, piece.Warnings...)
@@ -77,7 +77,7 @@ func (s *Server) perform(ctx context.Context, r syrinx.Request, e *encoder) (war
 			return nil, err
 		}
 	}
-	return s.tellable(warnings), e.finish()
+	return warnings, e.finish()
 }
 
 func (s *Server) requestFor(ctx context.Context, o order) (r syrinx.Request, err error) {

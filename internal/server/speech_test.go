@@ -41,7 +41,7 @@ func TestEveryFormatHoldsTheEnginesSpeech(t *testing.T) {
 		"flac": {"audio/flac", "fLaC"}, "WAV": {"audio/wav", "RIFF"}, "pcm": {"audio/pcm", ""},
 	} {
 		lossy := kind.mark == "ID3" || kind.mark == "OggS"
-		if lossy && codec.MP3.Check() != nil {
+		if name, _ := format.(string); codec.Format(name).Check() != nil {
 			continue
 		}
 		a := s.say(object{"response_format": format, "speed": 1.25, "instructions": "Cheerfully."})
@@ -87,7 +87,7 @@ func TestDigitsCloneAnUploadedVoice(t *testing.T) {
 		t.Error("a tag does not choose the voice")
 	}
 	s.say(object{"input": "Река.", "voice": "cori"}).refused(400, "vocabulary", `"param":"input"`)
-	s.say(object{"input": "Река."}).refused(400, "can say nothing", "choose a voice")
+	s.say(object{"input": "Река."}).refused(400, "can say nothing", `choose a voice of its language"`)
 }
 
 func TestStockNamesFallToPresets(t *testing.T) {
@@ -200,10 +200,14 @@ func TestFirstChunkArrivesBeforeTheNextIsMade(t *testing.T) {
 	}
 }
 
-func TestWithoutFFmpegTheLossyFormatsAreRefused(t *testing.T) {
+func TestWithoutFFmpegOnlyOpusAndAACAreRefused(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	s := start(t, script(saysASecond), Options{})
-	s.say(object{"response_format": nil}).refused(400, "needs ffmpeg to write mp3", "wav")
+	s.say(object{"response_format": "opus"}).refused(400, "needs ffmpeg to write opus", "mp3")
+	s.say(object{"response_format": "aac"}).refused(400, "needs ffmpeg to write aac")
+	if seconds := decode(t, s.say(object{"response_format": nil}).ok()).Seconds(); seconds < 1 || seconds > 1.07 {
+		t.Errorf("a second in the default format lasts %g s", seconds)
+	}
 	s.say(object{"response_format": "flac"}).ok()
-	wantParts(t, s.logged(), "warning: requests for mp3")
+	wantParts(t, s.logged(), "warning: requests for opus and aac")
 }

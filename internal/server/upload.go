@@ -60,7 +60,7 @@ func (s *Server) addVoice(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	entry.Type, entry.CreatedAt, entry.Transcript = "audio_sample", time.Now().Unix(), voice.Transcript()
-	entry.Warnings = s.tellable(warnings)
+	entry.Warnings = warnings
 	writeJSON(w, http.StatusOK, entry)
 	return nil
 }
@@ -128,7 +128,7 @@ func (s *Server) prepare(ctx context.Context, u upload) (_ *syrinx.Voice, warnin
 		return nil, nil, blame("audio_sample", err)
 	}
 	if warnings, err = s.engine.PrepareVoice(ctx, voice); err != nil {
-		return nil, nil, blameIfInput("audio_sample", err)
+		return nil, nil, blameIfUnfit("audio_sample", err)
 	}
 	return voice, warnings, nil
 }
@@ -147,17 +147,4 @@ func checkRecording(ctx context.Context, recording []byte) error {
 		return invalid("audio_sample", "the recording lasts %.0f s, over the limit of %d s; 3 to 12 s are enough", clip.Seconds(), maxClipSeconds)
 	}
 	return nil
-}
-
-// tellable logs and cuts off the cause that one of the engine's warnings quotes, which may hold a path.
-func (s *Server) tellable(warnings []string) (told []string) {
-	const beforeCause = "could not be cut back"
-	for _, warning := range warnings {
-		if start, _, found := strings.Cut(warning, beforeCause+": "); found {
-			s.options.Log("warning: " + warning)
-			warning = start + beforeCause
-		}
-		told = append(told, warning)
-	}
-	return told
 }

@@ -104,7 +104,8 @@ func TestBadUploadsAreExplained(t *testing.T) {
 
 func TestWarningsDoNotQuoteWhyWhisperIsMissing(t *testing.T) {
 	missing := t.TempDir() + "/secret"
-	s := start(t, openEngine(t, syrinx.Options{Whisper: missing}), Options{})
+	s := newSite(t, Options{})
+	s.serve(openEngine(t, syrinx.Options{Whisper: missing, Notify: s.Note}))
 	// This stops in the middle of the loudest sound of the clip's last third.
 	samples := decode(t, readFile(t, digitsClip)).Mono()
 	late := samples[2*len(samples)/3:]
