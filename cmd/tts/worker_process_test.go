@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -39,6 +40,11 @@ type node struct {
 
 func startNode(t *testing.T, args ...string) *node {
 	t.Helper()
+	return startNodeWith(t, nil, args...)
+}
+
+func startNodeWith(t *testing.T, environment []string, args ...string) *node {
+	t.Helper()
 	self, err := os.Executable()
 	check(t, err)
 	home := t.TempDir()
@@ -48,6 +54,7 @@ func startNode(t *testing.T, args ...string) *node {
 	n.process.Dir, n.process.Stdout, n.process.Stderr = home, log, log
 	n.process.Env = append(os.Environ(), nodeVariable+"=1", "SYRINX_QUEUE_TOKEN="+queueToken,
 		"SYRINX_HOME="+home, "TMPDIR="+home, "HF_HOME="+home, "HF_HUB_OFFLINE=1")
+	n.process.Env = append(n.process.Env, environment...)
 	check(t, n.process.Start())
 	check(t, log.Close())
 	go func() {
@@ -131,6 +138,18 @@ func (n *node) freezeMidItem(url string) {
 		}
 		n.signal(syscall.SIGCONT)
 		return false
+	})
+}
+
+// awaitTickets waits until the server's only batch has queued so many items, and so their files too.
+func (n *node) awaitTickets(url string, count uint64) {
+	n.t.Helper()
+	js := openJetStream(n.t, url)
+	n.until("the tickets", func() bool {
+		return slices.ContainsFunc(streamNames(n.t, js), func(name string) bool {
+			tickets, err := js.Consumer(n.t.Context(), name, "tickets")
+			return err == nil && tickets.CachedInfo().NumPending == count
+		})
 	})
 }
 

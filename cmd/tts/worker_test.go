@@ -100,6 +100,10 @@ func TestWorkerOnExistingServer(t *testing.T) {
 	// With so long a wait, only handing back can free an item.
 	shared := slices.Concat(jobs, []string{"--queue", url, "--worker-timeout", "3600"})
 
+	killed := startNode(t, slices.Concat(shared, []string{"-o", folders[0], "--no-speak"})...)
+	killed.awaitTickets(url, 3)
+	killed.kill() // what it leaves on the server is for its next run to remove
+
 	leaver := startWorkerNode(t, url)
 	leaver.await("connected to the queue")
 	first := startNode(t, slices.Concat(shared, []string{"-o", folders[0], "--no-speak"})...)
@@ -116,4 +120,55 @@ func TestWorkerOnExistingServer(t *testing.T) {
 		t.Errorf("the server still has %q", left)
 	}
 	wantAsAlone(t, jobs, folders...)
+}
+
+func TestWorkerSharesNoDisk(t *testing.T) {
+	inputs := filepath.Join(t.TempDir(), "inputs")
+	check(t, os.Mkdir(inputs, 0o777))
+	input := func(name string, content []byte) string { return writeFile(t, filepath.Join(inputs, name), content) }
+	input("clip.wav", readFile(t, digitsClip))
+	input("clip.txt", []byte(digitsTranscript))
+	input("preset.onnx", readFile(t, tinyPreset))
+	input("preset.onnx.json", readFile(t, tinyPreset+".json"))
+	t.Setenv("SYRINX_HOME", inputs)
+	succeed(t, "voices", "add", "saved", filepath.Join(digitsModel, "voices", "ljspeech.wav"), "--device", "cpu")
+	jobs := []string{
+		"batch", input("jobs.csv", []byte("text,voice,ref\nOne.,,clip.wav\nDeux.,preset.onnx,\nThree.,saved,\n")),
+		"--lexicon", input("lexicon.txt", []byte("deux = two\n")), "--model", digitsModel, "--device", "cpu", "--steps", "1", "--seed", "1",
+	}
+
+	// The output is relative to a working folder that the worker is never told of.
+	coordinator := startNodeWith(t, []string{"SYRINX_HOME=" + inputs}, slices.Concat(jobs, []string{"-o", "out", "--listen", "127.0.0.1:0", "--no-speak"})...)
+	url := coordinator.await(listeningOn)
+	coordinator.awaitTickets(url, 3)
+	check(t, os.Rename(inputs, inputs+".hidden"))
+	worker := startWorkerNode(t, url)
+	coordinator.wantExit(0, "3 spoken")
+	worker.signal(syscall.SIGTERM)
+	worker.wantExit(0)
+	if left, err := os.ReadDir(worker.process.Dir); err != nil || len(left) > 0 {
+		t.Errorf("the worker has left %v: %v", left, err)
+	}
+	check(t, os.Rename(inputs+".hidden", inputs))
+	wantAsAlone(t, jobs, filepath.Join(coordinator.process.Dir, "out"))
+}
+
+func TestWorkerNeedsATokenBeyondLoopback(t *testing.T) {
+	noToken := []string{"SYRINX_QUEUE_TOKEN="}
+	listen := func(address string) *node {
+		list := writeFile(t, filepath.Join(t.TempDir(), "lines.txt"), []byte("One."))
+		return startNodeWith(t, noToken, "batch", list, "--voice", tinyPreset, "--device", "cpu", "-o", "out", "--no-speak", "--listen", address)
+	}
+	join := func(url string, more ...string) *node {
+		return startNodeWith(t, noToken, append([]string{"worker", "--queue", url, "--device", "cpu"}, more...)...)
+	}
+	listen("0.0.0.0:0").wantExit(2, "needs a token")
+
+	coordinator := listen("127.0.0.1:0")
+	url := coordinator.await(listeningOn)
+	elsewhere := strings.Replace(url, "127.0.0.1", "0.0.0.0", 1) // the same server, by an address that is not loopback
+	join(elsewhere).wantExit(2, "needs a token")
+	join(elsewhere, "--token", queueToken).wantExit(1, "lets anyone in")
+	join(url)
+	coordinator.wantExit(0, "1 spoken")
 }
