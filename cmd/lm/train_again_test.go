@@ -76,3 +76,14 @@ func TestResumingNamesTheFlagThatChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestALowerRateCarriesOnAfterADivergence(t *testing.T) {
+	out := t.TempDir()
+	trainBriefly(t, out, 0, "")
+	if stderr := trainBriefly(t, out, 1, "--steps 9 --save-every 9 --lr 1e38"); !strings.Contains(stderr, "holds step 2, and the same command with a lower --learning-rate") {
+		t.Errorf("the divergence gave %q", stderr)
+	}
+	if stderr := trainBriefly(t, out, 0, "--steps 9 --lr 0.001"); !strings.Contains(stderr, "resuming after step 2") || !strings.Contains(stderr, "rate of 0.001 in place of") {
+		t.Errorf("the lower rate gave %q", stderr)
+	}
+}
