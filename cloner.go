@@ -26,20 +26,21 @@ type cloner struct {
 
 	config         f5.Config
 	variantUnknown bool
+	warnings       []string // about the adapter
 }
 
 // fetchCloner does all that needs no device: it downloads, opens and checks the files.
-func fetchCloner(ctx context.Context, parts *catalog.Model, noEMA bool) (_ *cloner, err error) {
+func fetchCloner(ctx context.Context, parts *catalog.Model, o Options) (_ *cloner, err error) {
 	c := &cloner{}
 	defer func() {
 		if err != nil {
 			_ = c.close()
 		}
 	}()
-	if c.modelFile, err = parts.Open(ctx); err != nil {
+	if c.modelFile, c.config, c.warnings, err = o.openModel(ctx, parts); err != nil {
 		return nil, err
 	}
-	c.config, c.variantUnknown = modelConfig(parts, noEMA), parts.VariantAssumed
+	c.variantUnknown = parts.VariantAssumed
 	sizes, err := f5.NewProbe(nil, c.modelFile, c.config)
 	if err != nil {
 		return nil, err
@@ -69,8 +70,24 @@ func (c *cloner) upload(ctx context.Context, backend graph.Backend, precision gr
 	return err
 }
 
-func modelConfig(parts *catalog.Model, noEMA bool) f5.Config {
-	return f5.Config{NoEMA: noEMA, UnmaskedText: parts.Variant.UnmaskedText, RotaryHeads: parts.Variant.RotaryHeads}
+// openModel reads the adapter first, so that a fault in it costs no download.
+func (o Options) openModel(ctx context.Context, parts *catalog.Model) (file *weights.File, config f5.Config, warnings []string, err error) {
+	if o.LoRA != "" {
+		if config.LoRA, err = f5.ReadLoRA(o.LoRA); err != nil {
+			return nil, config, nil, err
+		}
+	}
+	if file, err = parts.Open(ctx); err != nil {
+		return nil, config, nil, err
+	}
+	config.NoEMA, config.UnmaskedText, config.RotaryHeads = o.NoEMA, parts.Variant.UnmaskedText, parts.Variant.RotaryHeads
+	if config.LoRA != nil {
+		if warnings, err = config.LoRA.Check(file, o.NoEMA); err != nil {
+			_ = file.Close()
+			return nil, config, nil, err
+		}
+	}
+	return file, config, warnings, nil
 }
 
 type sizedModel interface {

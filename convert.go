@@ -19,7 +19,7 @@ var defaultMaxErrors = map[graph.Precision]float64{graph.F16: 0.02, graph.Int8: 
 // ConvertOptions say what [Convert] writes.
 type ConvertOptions struct {
 	// Options choose the model, the device that measures it, and the precision,
-	// which cannot be "f32". No vocoder is needed.
+	// which cannot be "f32". An adapter is merged in. No vocoder is needed.
 	Options
 	// Sample is the speech on which errors are measured. The default is 3.6 s of
 	// English digits. The time taken grows with its length.
@@ -81,12 +81,15 @@ func Convert(ctx context.Context, w io.Writer, o ConvertOptions) (*Conversion, e
 		return nil, err
 	}
 	defer backend.Close()
-	file, err := parts.Open(ctx)
+	file, config, warnings, err := o.openModel(ctx, parts)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	probe, err := f5.NewProbe(backend, file, modelConfig(parts, o.NoEMA))
+	for _, warning := range warnings {
+		o.Notify(warning)
+	}
+	probe, err := f5.NewProbe(backend, file, config)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	Variant string
 	// NoEMA takes the raw weights of a training checkpoint, not their average.
 	NoEMA bool
+	// LoRA is an adapter that tts train wrote for the model.
+	LoRA string
 	// Vocoder is "vocos", a file, a folder or an hf:// address. The default is
 	// the vocos folder beside the checkpoint, or else the published Vocos.
 	Vocoder string
@@ -82,9 +84,9 @@ type Engine struct {
 	close    func() error
 }
 
-// Open opens the device. It loads a Model that is named at once, and every
-// other model when it is first needed, downloading those that are not in the
-// Hugging Face cache. The context governs only this call.
+// Open opens the device. It loads the cloning model at once if Model or LoRA is
+// set, and every other model when it is first needed, downloading those that are
+// not in the Hugging Face cache. The context governs only this call.
 func Open(ctx context.Context, o Options) (*Engine, error) {
 	if o.Notify == nil {
 		o.Notify = func(string) {}
@@ -102,7 +104,7 @@ func Open(ctx context.Context, o Options) (*Engine, error) {
 		return nil, err
 	}
 	e := newEngine(o, backend, choice.Precision, parts)
-	if o.Model != "" {
+	if o.Model != "" || o.LoRA != "" {
 		if _, err := e.loadCloner(ctx); err != nil {
 			_ = e.Close()
 			return nil, err

@@ -18,9 +18,9 @@ import (
 )
 
 // Fingerprint returns a digest of all in the options that decides cloned speech:
-// the content of the model, its vocabulary and its vocoder, the variant, NoEMA
-// and the precision. Paths and the device do not count. It downloads the files
-// that are missing, and opens no device.
+// the content of the model, its adapter, its vocabulary and its vocoder, the
+// variant, NoEMA and the precision. Paths and the device do not count. It
+// downloads the files that are missing, and opens no device.
 func Fingerprint(ctx context.Context, o Options) (string, error) {
 	choice, err := device.Choose(o.Device, o.Precision, o.Threads)
 	if err != nil {
@@ -30,7 +30,7 @@ func Fingerprint(ctx context.Context, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c, err := fetchCloner(ctx, parts, o.NoEMA)
+	c, err := fetchCloner(ctx, parts, o)
 	if err != nil {
 		return "", unavailable(ctx, err)
 	}
@@ -39,6 +39,9 @@ func Fingerprint(ctx context.Context, o Options) (string, error) {
 	paths := []string{path, c.vocoderFile.Path()}
 	if extension := filepath.Ext(path); strings.EqualFold(extension, ".json") {
 		paths = append(paths, strings.TrimSuffix(path, extension)+".bin") // a bundle's data
+	}
+	if o.LoRA != "" {
+		paths = append(paths, o.LoRA)
 	}
 	contents, err := checksums(ctx, paths...)
 	if err != nil {

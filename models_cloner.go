@@ -58,7 +58,7 @@ func (e *Engine) awaitLoad() {
 }
 
 func (e *Engine) fetchAndUpload(ctx context.Context) error {
-	c, err := fetchCloner(ctx, e.clonerParts, e.options.NoEMA)
+	c, err := fetchCloner(ctx, e.clonerParts, e.options)
 	if err != nil {
 		return err
 	}
@@ -73,6 +73,12 @@ func (e *Engine) fetchAndUpload(ctx context.Context) error {
 	}
 	if e.precision.Quantized() && c.precision != e.precision {
 		e.notify(fmt.Sprintf("the model is stored as %v, and runs as it is, not as %v", c.precision, e.precision))
+	}
+	if c.config.LoRA != nil && c.modelFile.Quantized() && c.precision.Quantized() {
+		e.notify("the model is already quantised, so the layers that the adapter changes run as f16; to quantise them too, give `tts convert --lora` the original model")
+	}
+	for _, warning := range c.warnings {
+		e.notify(warning)
 	}
 	e.cloner.Store(c)
 	return nil

@@ -18,6 +18,9 @@ const rawPrefix, averagedPrefix = "transformer.", "ema_model.transformer."
 // would have in a safetensors file.
 func (m *Model) read(file *weights.File) (set weights.Set, prefix string, err error) {
 	if set, prefix, err = transformer(file, m.config.NoEMA); err == nil {
+		if err := m.config.LoRA.mergeInto(set); err != nil {
+			return nil, "", fmt.Errorf("%s does not fit: %w", file.Path(), err)
+		}
 		err = m.bind(set, file.Quantized())
 	}
 	if err != nil {

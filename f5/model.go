@@ -26,6 +26,8 @@ type Config struct {
 	// RotaryHeads is how many heads have rotary positions: 1 in the older
 	// F5TTS_Base and in E2-TTS. Zero means all.
 	RotaryHeads int
+	// LoRA, if set, is added to the weights as they are read, before any rounding.
+	LoRA *LoRA
 }
 
 // A Model is a checkpoint on a back end. It is not safe for concurrent use.

@@ -22,7 +22,7 @@ type convertCommand struct {
 	RefText  string   `group:"Measurement" placeholder:"TEXT" help:"What the clip says (default: the .txt file beside it)."`
 	MaxError *float64 `group:"Measurement" placeholder:"X" help:"Keep layers wider until the velocity's relative error is at most this (default: 0.1 for int4, else 0.02)."`
 
-	Model  checkpointFlags    `embed:"" group:"Model"`
+	Model  adaptedFlags       `embed:"" group:"Model"`
 	Device convertDeviceFlags `embed:"" group:"Device"`
 }
 
@@ -101,7 +101,7 @@ func (v *convertCommand) options(c *cli.Console) (o syrinx.ConvertOptions, err e
 
 // inputs counts all that a model's folder holds, since its checkpoint is among them.
 func (v *convertCommand) inputs() []string {
-	inputs := []string{v.Ref, v.Model.Model, v.Model.Vocab}
+	inputs := []string{v.Ref, v.Model.Model, v.Model.Vocab, v.Model.LoRA}
 	entries, _ := os.ReadDir(v.Model.Model)
 	for _, entry := range entries {
 		inputs = append(inputs, filepath.Join(v.Model.Model, entry.Name()))

@@ -39,7 +39,7 @@ func (e *editCommand) Run(ctx context.Context, c *cli.Console) error {
 		return err
 	}
 	defer func() { _ = recording.Close() }()
-	d, err := e.Output.prepare(c, "", e.Recording, e.Model.Model, e.Model.Vocab, e.Model.Vocoder)
+	d, err := e.Output.prepare(c, "", e.Recording, e.Model.Model, e.Model.Vocab, e.Model.Vocoder, e.Model.LoRA)
 	defer d.discard()
 	if err != nil {
 		return err

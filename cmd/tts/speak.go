@@ -136,7 +136,7 @@ func (s *speakCommand) assumeLanguage(r *syrinx.Request) {
 
 func (s *speakCommand) inputs() []string {
 	in := s.Input
-	paths := []string{*cmp.Or(in.Ref, in.Voice, new("")), in.TextFile, in.Lexicon, *cmp.Or(in.Config, new("")), s.Model.Model, s.Model.Vocab, s.Model.Vocoder}
+	paths := []string{*cmp.Or(in.Ref, in.Voice, new("")), in.TextFile, in.Lexicon, *cmp.Or(in.Config, new("")), s.Model.Model, s.Model.Vocab, s.Model.Vocoder, s.Model.LoRA}
 	for _, voice := range s.configured {
 		paths = append(paths, voice.RefAudio)
 	}

@@ -58,13 +58,18 @@ func (f inputFlags) lexicon() (string, error) {
 }
 
 type modelFlags struct {
-	checkpointFlags
+	adaptedFlags
 	Vocoder string `placeholder:"VOCODER" help:"vocos, a folder, a file or hf://owner/repo/path (default: the model's vocos folder, or else vocos)."`
 	whisperFlag
 }
 
 type whisperFlag struct {
 	Whisper string `placeholder:"MODEL" help:"What transcribes: whisper-small (the default), whisper-base, whisper-tiny, a folder or hf://owner/repo."`
+}
+
+type adaptedFlags struct {
+	checkpointFlags
+	LoRA string `name:"lora" placeholder:"FILE" help:"An adapter from tts train, which is added to the model's weights."`
 }
 
 type checkpointFlags struct {
@@ -81,8 +86,14 @@ func (f checkpointFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
 	return o
 }
 
-func (f modelFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
+func (f adaptedFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
 	o := f.checkpointFlags.options(d, c)
+	o.LoRA = f.LoRA
+	return o
+}
+
+func (f modelFlags) options(d deviceFlags, c *cli.Console) syrinx.Options {
+	o := f.adaptedFlags.options(d, c)
 	o.Vocoder, o.Whisper = f.Vocoder, f.Whisper
 	return o
 }

@@ -110,7 +110,7 @@ func (s *speakCommand) cloningFlag() string {
 		given bool
 	}{
 		{"--model", m.Model != ""}, {"--vocab", m.Vocab != ""}, {"--variant", m.Variant != ""}, {"--no-ema", m.NoEMA}, {"--vocoder", m.Vocoder != ""},
-		{"--quality", y.Quality != ""}, {"--steps", y.Steps != nil}, {"--cfg", y.CFG != nil}, {"--sway", y.Sway != nil}, {"--solver", y.Solver != ""},
+		{"--lora", m.LoRA != ""}, {"--quality", y.Quality != ""}, {"--steps", y.Steps != nil}, {"--cfg", y.CFG != nil}, {"--sway", y.Sway != nil}, {"--solver", y.Solver != ""},
 		{"--duration", y.Duration != nil}, {"--compat", y.Compat}, {"--save-mel", s.Output.SaveMel != ""},
 	} {
 		if f.given {
