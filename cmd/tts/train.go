@@ -6,6 +6,7 @@ import (
 
 	"github.com/syrinx/syrinx/internal/adapt"
 	"github.com/syrinx/syrinx/internal/cli"
+	"github.com/syrinx/syrinx/internal/train"
 )
 
 type trainCommand struct {
@@ -45,7 +46,7 @@ func (t *trainCommand) Run(ctx context.Context, c *cli.Console) error {
 	o := adapt.Options{
 		Options: t.Model.options(deviceFlags(t.Device), c), Data: t.Data, Output: t.Output, Verbatim: t.NoNormalize, HeldOut: t.HeldOut,
 		Full: t.Full, Config: t.Config, Steps: t.Steps, Warmup: t.Warmup, BatchFrames: t.BatchFrames, Seed: t.Seed,
-		Say: c.Say, Warn: func(message string) { c.Warn([]string{message}) }, Working: c.Meter.Show,
+		Voice: train.Voice{Say: c.Say, Warn: func(message string) { c.Warn([]string{message}) }, Working: c.Meter.Show},
 	}
 	o.Whisper = t.Whisper.Whisper
 	err := cmp.Or(

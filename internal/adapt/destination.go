@@ -104,18 +104,6 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := atomicfile.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.Commit()
-}
-
 // writeModel writes the weights last, so that a folder that has them is complete.
 func (d destination) writeModel(ctx context.Context, b *base, set weights.Set) error {
 	description, err := b.parts.Describe(graph.F16, b.vocabulary)
@@ -123,14 +111,14 @@ func (d destination) writeModel(ctx context.Context, b *base, set weights.Set) e
 		return err
 	}
 	err = cmp.Or(
-		writeFile(d.inside("model.yaml"), func(w io.Writer) error { return writeConfig(w, b.architecture, b.parts.Variant) }),
-		writeFile(d.inside("vocab.txt"), func(w io.Writer) error { return copyTo(w, strings.NewReader(b.vocabulary.Text())) }),
+		atomicfile.Write(d.inside("model.yaml"), func(w io.Writer) error { return writeConfig(w, b.architecture, b.parts.Variant) }),
+		atomicfile.Write(d.inside("vocab.txt"), func(w io.Writer) error { return copyTo(w, strings.NewReader(b.vocabulary.Text())) }),
 		d.copyVocoder(b),
 	)
 	if err != nil {
 		return err
 	}
-	return writeFile(d.weights, func(w io.Writer) error { return set.Write(ctx, w, description, nil) })
+	return atomicfile.Write(d.weights, func(w io.Writer) error { return set.Write(ctx, w, description, nil) })
 }
 
 // copyVocoder keeps the vocoder of a model that has its own.
@@ -149,7 +137,7 @@ func (d destination) copyVocoder(b *base) error {
 		if err != nil {
 			return err
 		}
-		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), writeFile(to, func(w io.Writer) error { return copyTo(w, file) }), file.Close())
+		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), atomicfile.Write(to, func(w io.Writer) error { return copyTo(w, file) }), file.Close())
 		if err != nil {
 			return err
 		}

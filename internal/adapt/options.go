@@ -48,9 +48,7 @@ type Options struct {
 	// These count steps. Zero means a tenth of them.
 	EvaluateEvery, SaveEvery int
 
-	// Say and Warn take lines for people to read, and Working the share of a task that is done.
-	Say, Warn func(message string)
-	Working   func(task string, done float64)
+	train.Voice
 }
 
 // complete checks the options and fills in the defaults that do not depend on the model.

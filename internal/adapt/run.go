@@ -2,7 +2,6 @@ package adapt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,19 +9,16 @@ import (
 
 	"github.com/syrinx/syrinx/f5"
 	"github.com/syrinx/syrinx/graph"
+	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/device"
 	"github.com/syrinx/syrinx/internal/train"
 )
 
 // A Result reports a finished run.
 type Result struct {
-	Output       string      `json:"output"`
-	Checkpoint   string      `json:"checkpoint"`
-	Picture      string      `json:"picture"`
-	Device       string      `json:"device"`
-	Clips        int         `json:"clips"`
-	HeldOutClips int         `json:"held_out_clips"`
-	Losses       train.Curve `json:"losses"`
+	train.Outcome
+	Clips        int `json:"clips"`
+	HeldOutClips int `json:"held_out_clips"`
 }
 
 // A run is what has been checked and read before the device is opened.
@@ -60,11 +56,14 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	session := graph.NewSession(backend, choice.Precision)
 	defer session.Close()
-	curve, err := r.train(ctx, session, device.Describe(backend))
-	if err != nil {
+	result := &Result{
+		Outcome: train.Outcome{Output: r.to.output, Checkpoint: r.to.checkpoint, Picture: r.to.curve, Device: device.Describe(backend)},
+		Clips:   len(r.plan.training), HeldOutClips: len(r.plan.heldOut),
+	}
+	if err := r.train(ctx, session, &result.Outcome); err != nil {
 		return nil, err
 	}
-	return &Result{r.to.output, r.to.checkpoint, r.to.curve, device.Describe(backend), len(r.plan.training), len(r.plan.heldOut), curve}, nil
+	return result, nil
 }
 
 // read finds the faults that cost least to find first.
@@ -96,52 +95,36 @@ func (r *run) read(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) train(ctx context.Context, session *graph.Session, device string) (curve train.Curve, err error) {
+func (r *run) train(ctx context.Context, session *graph.Session, outcome *train.Outcome) error {
 	trainee, identity, err := r.base.trainee(r.Options)
 	if err != nil {
-		return curve, err
+		return err
 	}
 	task, settings := r.plan.task(session, trainee, r.Seed), r.settings(r.base.architecture.Width)
 	task.Identity, settings.Accumulate, settings.Checkpoint = identity, r.plan.passes, r.to.checkpoint
 	identity["data"], identity["batch frames"] = r.plan.digest(), fmt.Sprint(r.BatchFrames)
 	if r.Full {
 		if err := os.MkdirAll(r.to.output, 0o777); err != nil {
-			return curve, err
+			return err
 		}
 	}
-	r.Say(fmt.Sprintf("training %s on %s: %d clips (%v) in %d batches, and %d held out; %d steps at a rate of %.2g",
-		describe(trainee, r.Full), device, len(r.plan.training), duration(r.plan.training), len(r.plan.batches), len(r.plan.heldOut), r.Steps, settings.Rate))
-	trainer, err := train.New(ctx, session, task, settings)
-	if err != nil {
-		return curve, err
-	}
-	if trainer.Done() > 0 {
-		r.Notify(fmt.Sprintf("resuming after step %d, from %s", trainer.Done(), r.to.checkpoint))
-	}
-	err = trainer.Run(ctx, r.reporter(trainer, settings.EvaluateEvery))
-	if errors.Is(err, context.Canceled) && trainer.Done() > 0 {
-		r.Notify(fmt.Sprintf("step %d is saved in %s; the same command carries on, and with --steps %[1]d writes what has been learned", trainer.Done(), r.to.checkpoint))
-	}
-	if err != nil {
-		return curve, err
-	}
-	if err := r.write(ctx, trainer, trainee); err != nil {
-		return curve, err
-	}
-	return trainer.Curve(), writeFile(r.to.curve, trainer.Curve().WritePNG)
-}
-
-func (r *run) write(ctx context.Context, trainer *train.Trainer, trainee *f5.Trainee) error {
-	learned, err := trainer.Weights()
+	r.announce(trainee, outcome.Device, settings.Rate)
+	learned, err := train.Fit(ctx, session, task, settings, r.Voice, outcome)
 	if err != nil {
 		return err
 	}
 	if r.Full {
 		return r.to.writeModel(ctx, r.base, trainee.Checkpoint(learned))
 	}
-	return writeFile(r.to.weights, func(w io.Writer) error { return trainee.WriteLoRA(ctx, w, learned, r.base.vocabulary.Text()) })
+	return atomicfile.Write(r.to.weights, func(w io.Writer) error { return trainee.WriteLoRA(ctx, w, learned, r.base.vocabulary.Text()) })
 }
 
-func duration(clips []*clip) time.Duration {
-	return time.Duration(float64(framesOf(clips)) / framesPerSecond * float64(time.Second)).Round(time.Second)
+func (r *run) announce(trainee *f5.Trainee, device string, rate float64) {
+	what := "an adapter of"
+	if r.Full {
+		what = "all"
+	}
+	length := time.Duration(float64(framesOf(r.plan.training)) / framesPerSecond * float64(time.Second)).Round(time.Second)
+	r.Say(fmt.Sprintf("clips: %d to train on (%v), and %d held out; steps in an epoch: %d", len(r.plan.training), length, len(r.plan.heldOut), len(r.plan.batches)))
+	r.Say(fmt.Sprintf("training %s %.3g M weights, at a rate of %.2g, on %s", what, train.Millions(trainee.Weights()), rate, device))
 }
