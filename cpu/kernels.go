@@ -83,10 +83,12 @@ type integerKernels struct {
 	quantize func(dst []byte, x []float32, groups, group int, bias int32)
 	// These set c[rows × panel] to a·b, where a has rows from quantize, aRow
 	// bytes apart, and b is a panel as [pack.Layout.GroupBytes] describes.
-	gemmInt8, gemmInt4 func(c []float32, cRow int, a []byte, aRow int, b []byte, rows, groups, group int)
+	gemmInt8, gemmInt4 integerProduct
 	peakInteger        func(rounds int) int
 	unsigned           bool // gemmInt8 takes codes plus 128
 }
+
+type integerProduct func(c []float32, cRow int, a []byte, aRow int, b []byte, rows, groups, group int)
 
 func (k kernels) with(name string, integers integerKernels) kernels {
 	k.name, k.integerKernels = name, integers

@@ -77,7 +77,11 @@ func TestQuantizingMatchesPortable(t *testing.T) {
 }
 
 func TestLargestCodesDoNotOverflow(t *testing.T) {
-	const group = 256
+	multiplyLargestCodes(t, 32)
+	multiplyLargestCodes(t, 256)
+}
+
+func multiplyLargestCodes(t *testing.T, group int) {
 	for _, set := range supportedKernels() {
 		int8Bias := 0
 		if set.unsigned {
@@ -93,7 +97,7 @@ func TestLargestCodesDoNotOverflow(t *testing.T) {
 				row, got := make([]byte, group+groupOverhead), make([]float32, set.panel)
 				set.quantize(row, slices.Repeat([]float32{input}, group), 1, group, int32(c.bias))
 				gemm(got, 0, row, 0, panel, 1, 1, group)
-				if want := group * input * float32(c.code); slices.Min(got) != want || slices.Max(got) != want {
+				if want := input * float32(group*c.code); slices.Min(got) != want || slices.Max(got) != want {
 					t.Errorf("%s: %d-bit %d times %g gave %g, want %g", set.name, c.bits, c.code, input, got, want)
 				}
 			}

@@ -33,7 +33,7 @@ var avx512 = kernels{
 		blend: blendAVX512, blendSquares: blendSquaresAVX512, descend: descendAVX512,
 		largest: largestAVX512, exponentials: exponentialsAVX512,
 	},
-	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX512, gemmInt4AVX512, peakIntegerAVX512, false},
+	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX512, byGroup(gemmInt4By32AVX512, gemmInt4AVX512), peakIntegerAVX512, false},
 }
 
 var avx2 = kernels{
@@ -50,10 +50,21 @@ var avx2 = kernels{
 		blend: blendAVX2, blendSquares: blendSquaresAVX2, descend: descendAVX2,
 		largest: largestAVX2, exponentials: exponentialsAVX2,
 	},
-	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX2, gemmInt4AVX2, peakIntegerAVX2, false},
+	integerKernels: integerKernels{quantizeAVX2, gemmInt8AVX2, byGroup(gemmInt4By32AVX2, gemmInt4AVX2), peakIntegerAVX2, false},
 }
 
 var (
 	avx512VNNI = avx512.with("AVX-512 VNNI", integerKernels{quantizeAVX2, gemmInt8VNNI512, gemmInt4VNNI512, peakIntegerVNNI512, true})
 	avx2VNNI   = avx2.with("AVX2 VNNI", integerKernels{quantizeAVX2, gemmInt8VNNI256, gemmInt4VNNI256, peakIntegerVNNI256, true})
 )
+
+// byGroup prefers the kernel that sums in 16 bits, which only groups of 32 cannot overflow.
+func byGroup(by32, general integerProduct) integerProduct {
+	return func(c []float32, cRow int, a []byte, aRow int, b []byte, rows, groups, group int) {
+		if group == 32 {
+			by32(c, cRow, a, aRow, b, rows, groups, group)
+		} else {
+			general(c, cRow, a, aRow, b, rows, groups, group)
+		}
+	}
+}

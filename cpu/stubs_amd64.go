@@ -221,6 +221,9 @@ func gemmInt8AVX512(c []float32, cRow int, a []byte, aRow int, b []byte, rows in
 func gemmInt4AVX512(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)
 
 //go:noescape
+func gemmInt4By32AVX512(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)
+
+//go:noescape
 func peakIntegerAVX512(rounds int) int
 
 //go:noescape
@@ -231,6 +234,9 @@ func gemmInt8AVX2(c []float32, cRow int, a []byte, aRow int, b []byte, rows int,
 
 //go:noescape
 func gemmInt4AVX2(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)
+
+//go:noescape
+func gemmInt4By32AVX2(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)
 
 //go:noescape
 func peakIntegerAVX2(rounds int) int

@@ -40,6 +40,10 @@ func (d dot) accumulate(sums, weights [2]reg.Register, input reg.Register) {
 		case d.vnni:
 			narrowDot(input, weights[i], sum)
 			continue
+		case d.short:
+			VPMADDUBSW(input, weights[i], products)
+			VPADDW(products, sum, sum)
+			continue
 		case d.bits == 4:
 			VPMADDUBSW(input, weights[i], products)
 		// VPMADDUBSW saturates unless its unsigned side is below 128, so that side is
@@ -71,6 +75,8 @@ type dot struct {
 	dotSet
 	rowAddressing
 	bits int
+	// short sums have 16 bits, which hold their half of 32 products of 4 bits by 8.
+	short bool
 }
 
 // register numbers downwards from the last, while sums take them from the first.
@@ -91,9 +97,9 @@ func (d dot) physical(index int) reg.Register {
 
 // product multiplies quantised rows by one quantised panel. Integer sums stay
 // in registers for a group, and are then scaled and added to c.
-func (s dotSet) product(bits int) {
-	s.begin(fmt.Sprint("gemmInt", bits), "(c []float32, cRow int, a []byte, aRow int, b []byte, rows, groups, group int)")
-	d := dot{s, newRowAddressing(integer("aRow")), bits}
+func (s dotSet) product(name string, bits int, short bool) {
+	s.begin(name, "(c []float32, cRow int, a []byte, aRow int, b []byte, rows, groups, group int)")
+	d := dot{s, newRowAddressing(integer("aRow")), bits, short}
 	d.eachTile(s.tileRows, d.tile)
 }
 
@@ -120,7 +126,11 @@ func (d dot) tile(height int) {
 	rows, b := d.pointers(height), pointer("b")
 	repeat(fmt.Sprint("group", height), integer("groups"), func() {
 		for row, pair := range sums {
-			VPBROADCASTD(rows.at(row, 0), pair[0])
+			if d.short {
+				VXORPS(pair[0], pair[0], pair[0])
+			} else {
+				VPBROADCASTD(rows.at(row, 0), pair[0])
+			}
 			VMOVAPS(pair[0], pair[1])
 		}
 		octets := integer("group")
@@ -147,6 +157,9 @@ func (d dot) tile(height int) {
 			if half == 0 {
 				VBROADCASTSS(rows.at(row, 4), input)
 			}
+			if d.short {
+				d.widen(sum, rows.at(row, -shortGroup), half == 0)
+			}
 			VCVTDQ2PS(sum, sum)
 			VMULPS(weights[half], sum, sum)
 			VFMADD213PS(place, input, sum)
@@ -155,6 +168,17 @@ func (d dot) tile(height int) {
 		ADDQ(U32(2*d.vectorBytes()), b)
 		rows.advance(U8(8))
 	})
+}
+
+const shortGroup = 32
+
+// widen joins a short sum's halves, and adds the group's bias.
+func (d dot) widen(sum reg.Register, bias Mem, load bool) {
+	if load {
+		VPBROADCASTD(bias, d.register(3))
+	}
+	VPMADDWD(bits(0x00010001), sum, sum)
+	VPADDD(d.register(3), sum, sum)
 }
 
 // loadWeights takes the first or second four of eight inputs.

@@ -34,8 +34,11 @@ func main() {
 			set.exponentials()
 		}
 		for _, set := range dotSets {
-			set.product(8)
-			set.product(4)
+			set.product("gemmInt8", 8, false)
+			set.product("gemmInt4", 4, false)
+			if !set.vnni {
+				set.product("gemmInt4By32", 4, true)
+			}
 			set.peaks()
 		}
 		quantize()
