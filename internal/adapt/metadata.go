@@ -64,7 +64,7 @@ func parseMetadata(content string) (rows []row, err error) {
 		}
 		switch {
 		case len(cells) <= max(l.file, l.words) || cells[l.file] == "":
-			return nil, fmt.Errorf("line %d is %.60q; it should be a clip's path, a %c and its words", i+1, lines[i], l.separator)
+			return nil, fmt.Errorf("line %d is %.60q; it should be a clip's path, a %c and its words, on one line", i+1, lines[i], l.separator)
 		case l.separator != '|' && strings.Join(cells[min(l.columns, len(cells)):], "") != "":
 			return nil, fmt.Errorf("line %d has more columns than the header; put its text in quotation marks", i+1)
 		case !text.Speakable(cells[l.words]):
