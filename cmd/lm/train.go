@@ -24,7 +24,7 @@ type trainCommand struct {
 	Steps         int     `group:"Schedule" default:"600" placeholder:"N" help:"Updates of the weights (default: 600)."`
 	Batch         int     `group:"Schedule" placeholder:"N" help:"Characters in an MLP's batch (default: 256), or windows in a Llama's (default: 8)."`
 	Accumulate    int     `group:"Schedule" placeholder:"N" help:"Batches in a step (default: 1)."`
-	LearningRate  float64 `group:"Schedule" aliases:"lr" placeholder:"X" help:"At its peak (default: 0.005 for an MLP, 0.4/width up to 0.005 for a Llama)."`
+	LearningRate  float64 `group:"Schedule" aliases:"lr" placeholder:"X" help:"At its peak (default: 0.005 for an MLP, 0.128/width up to 0.005 for a Llama)."`
 	Warmup        *int    `group:"Schedule" placeholder:"N" help:"Steps over which the rate rises (default: 30)."`
 	Seed          uint64  `group:"Schedule" placeholder:"N" help:"Seed of the first weights and the batches (default: 0)."`
 	EvaluateEvery int     `group:"Schedule" placeholder:"N" help:"Steps between reports of the losses (default: a tenth of them)."`

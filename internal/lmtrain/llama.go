@@ -101,7 +101,8 @@ func (l *llamaLearner) flags(o *Options) map[string]any {
 	return flags
 }
 
-func (l *llamaLearner) rate() float64 { return min(0.4/float64(l.config.Width), 5e-3) }
+// rate is low enough that a run does not stall at the tokens' frequencies.
+func (l *llamaLearner) rate() float64 { return min(0.128/float64(l.config.Width), 5e-3) }
 
 // length leaves a short text more than one window to draw.
 func (l *llamaLearner) length() int { return min(l.config.Positions, len(l.training)/2) }
