@@ -94,8 +94,6 @@ func (o *Objective) Write(examples []Example) error {
 	// A single frame that is not hidden costs little, and counts for nothing.
 	filler := Example{Mel: make([]float32, m.Bands())}
 	examples = slices.Concat(examples, slices.Repeat([]Example{filler}, room-len(examples)))
-	// What the backward pass derives from the rotary angles has only the first item's rows.
-	slices.SortStableFunc(examples, func(a, b Example) int { return len(b.Mel) - len(a.Mel) })
 
 	var noisy, target, hidden, times []float32
 	var lengths []int

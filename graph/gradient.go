@@ -23,7 +23,7 @@ func Gradients(loss *Tensor, variables ...*Variable) ([]*Tensor, error) {
 	if loss.items != 1 || loss.axis.capacity != 1 || loss.channels != 1 {
 		return nil, fmt.Errorf("a loss of %v is no scalar", loss)
 	}
-	b := backward{wanted: map[*Tensor]bool{}, whole: map[*Tensor]*Tensor{}, pieces: map[*Tensor][]piece{}, conjugates: map[*Tensor]*Tensor{}}
+	b := backward{wanted: map[*Tensor]bool{}, whole: map[*Tensor]*Tensor{}, pieces: map[*Tensor][]piece{}}
 	for _, v := range variables {
 		b.wanted[v.Tensor] = true
 	}
@@ -49,9 +49,8 @@ type backward struct {
 	order  []*Tensor        // those that do, each after its inputs
 
 	// A gradient is the sum of what has come in whole, and of the pieces.
-	whole      map[*Tensor]*Tensor
-	pieces     map[*Tensor][]piece
-	conjugates map[*Tensor]*Tensor // of tables of angles
+	whole  map[*Tensor]*Tensor
+	pieces map[*Tensor][]piece
 }
 
 func (b *backward) visit(t *Tensor) bool {

@@ -54,10 +54,9 @@ func (b *backward) throughStage(y, dy *Tensor) error {
 		if b.wanted[other] {
 			return errors.New("rotary angles cannot be learned")
 		}
-		if b.conjugates[other] == nil {
-			b.conjugates[other] = other.Mul(Constant(NewAxis(1), slices.Repeat([]float32{1, -1}, other.channels/2)))
-		}
-		b.send(x, func() *Tensor { return dy.Rotate(b.conjugates[other], stage.Rotation) })
+		// Between two mirrors it turns back. A table of inverse angles would have only the first item's rows.
+		mirror := Constant(NewAxis(1), slices.Repeat([]float32{1, -1}, (x.channels+1)/2)[:x.channels])
+		b.send(x, func() *Tensor { return dy.Mul(mirror).Rotate(other, stage.Rotation).Mul(mirror) })
 	case Reciprocal:
 		b.send(x, func() *Tensor { return dy.Mul(y).Mul(y).Mul(Scalar(-1)) })
 	case Derivative:
@@ -100,7 +99,7 @@ func (b *backward) throughOp(y, dy *Tensor) error {
 	case SumRows, SumChannels:
 		b.throughSum(y, dy)
 	case Norm:
-		b.send(x, func() *Tensor { return x.compute(NormGradient{op.Kind, op.Epsilon}, dy) })
+		b.send(x, func() *Tensor { return x.compute(NormGradient(op), dy) })
 	case Magnitude:
 		b.send(x, func() *Tensor { return x.Mul(y.reciprocal(leastDivisor).Mul(dy)) })
 	case Softmax:

@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +84,31 @@ func TestTheBackwardPassReusesMemory(t *testing.T) {
 	}
 }
 
+func TestRotationsTurnBackInItemsLongerThanTheFirst(t *testing.T) {
+	session := graph.NewSession(oracle.Backend{}, graph.F32)
+	defer session.Close()
+	rows := graph.NewAxis(2)
+	x, gradient := session.NewVariable(2, rows, 4), session.NewVariable(2, rows, 4)
+	quarterTurns := graph.Constant(rows, []float32{0, 1, 0, 1, 0, -1, 0, -1})
+	y := x.Rotate(quarterTurns, graph.Rotation{Span: 4, Period: 4, End: 4})
+	gradients, err := graph.Gradients(y.Dot(y), x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := session.Compile(t.Context(), gradient.Set(gradients[0]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmp.Or(rows.SetLengths(1, 2), x.Write([]float32{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}), program.Run(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	// A rotation keeps the sum of squares, whose gradient is 2x.
+	got, err := gradient.Read()
+	if want := []float32{2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestGradientFaults(t *testing.T) {
 	session := graph.NewSession(oracle.Backend{}, graph.F32)
 	defer session.Close()
@@ -95,7 +121,7 @@ func TestGradientFaults(t *testing.T) {
 		"Halves":                           half,
 		"Append":                           other.Append(x.Tensor),
 		"another axis":                     x.Attend(other.Tensor, other.Tensor, graph.Attention{HeadSize: 4}),
-		"angles":                           other.Rotate(other.Tensor.Add(x.SumRows()), graph.Rotation{Span: 8, Period: 8, End: 8}),
+		"angles":                           other.Rotate(other.Add(x.SumRows()), graph.Rotation{Span: 8, Period: 8, End: 8}),
 		"has no channel 8":                 x.Channel(8),
 		"cannot be joined":                 graph.Join(x.Tensor, other.Tensor),
 		"both as a matrix and as a vector": session.NewLearner(w).Rewrite(x.Add(w.Vector()).Slice(0, 4).MatMul(w)),
