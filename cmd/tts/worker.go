@@ -37,7 +37,7 @@ func (w *workerCommand) Run(ctx context.Context, c *cli.Console) error {
 
 	options.Device = "" // which may be a list, and does not count
 	model := func(ctx context.Context) (string, error) { return syrinx.Fingerprint(ctx, options) }
-	if options.Model != "" {
+	if options.Model != "" || options.LoRA != "" {
 		// It is loaded already, and its files may have changed by the time that a batch asks.
 		digest, err := model(ctx)
 		if err != nil {

@@ -53,7 +53,7 @@ func (w *worker) objection(ctx context.Context, wanted build) string {
 	case err != nil:
 		return fmt.Sprintf("the worker has no cloning model: %v", err)
 	case model != wanted.Model:
-		return fmt.Sprintf("the worker has a different model (%.12s, and the batch %.12s); give both the same --model and --vocoder", model, wanted.Model)
+		return fmt.Sprintf("the worker has a different model (%.12s, and the batch %.12s); give both the same --model, --vocoder and --lora", model, wanted.Model)
 	}
 	return ""
 }
