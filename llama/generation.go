@@ -2,6 +2,7 @@ package llama
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -29,7 +30,7 @@ func parseGeneration(content string) (g generation, err error) {
 		return g, err
 	}
 	if err := g.sampling().check(); err != nil {
-		return g, fmt.Errorf("%s", err) // the file is at fault, not the caller
+		return g, errors.New(err.Error()) // the file is at fault, not the caller
 	}
 	return g, nil
 }

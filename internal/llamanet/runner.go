@@ -58,7 +58,7 @@ func newRunner(ctx context.Context, s *graph.Session, n *Network, capacity int, 
 	r.hidden = s.NewVariable(1, all.Axis(), c.Width)
 
 	var err error
-	if r.one.program, err = r.ranking.compile(ctx, s, n.Logits(last)); err == nil {
+	if r.one.program, err = r.compile(ctx, s, n.Logits(last)); err == nil {
 		r.block.program, err = s.Compile(ctx, r.hidden.Set(all))
 	}
 	if err != nil {

@@ -37,7 +37,7 @@ func derivative(stage graph.Stage, x float64) float64 {
 
 func normGradient(op graph.NormGradient, x, dy, out []float64) {
 	n, epsilon, y := float64(len(x)), float64(op.Epsilon), make([]float64, len(x))
-	normalize(graph.Norm{Kind: op.Kind, Epsilon: op.Epsilon}, x, y)
+	normalize(graph.Norm(op), x, y)
 	mean, square, along, drift := sum(x)/n, dot(x, x)/n, dot(dy, y)/n, sum(dy)/n
 	for c := range out {
 		switch op.Kind {

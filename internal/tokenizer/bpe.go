@@ -99,7 +99,7 @@ func (b *bpe) appendBytes(ids []int32, character string) ([]int32, bool) {
 // A candidate is a merge that was possible at a position when it was queued.
 type candidate struct{ rank, at int32 }
 
-func (c candidate) before(d candidate) bool {
+func (c candidate) Before(d candidate) bool {
 	return c.rank < d.rank || c.rank == d.rank && c.at < d.at
 }
 

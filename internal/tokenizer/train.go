@@ -71,7 +71,7 @@ type ranked struct {
 	count int
 }
 
-func (r ranked) before(s ranked) bool {
+func (r ranked) Before(s ranked) bool {
 	return r.count > s.count || r.count == s.count && slices.Compare(r.pair[:], s.pair[:]) < 0
 }
 
