@@ -56,6 +56,11 @@ func Bind(c Config, set weights.Set, storage graph.Storage) (*Network, error) {
 		if err := l.FeedForward.check(c); err != nil {
 			return nil, fmt.Errorf("model.layers.%d.mlp %w", i, err)
 		}
+		if storage.Precision == graph.Int4 {
+			if err := n.Layers[i].balance(); err != nil {
+				return nil, err
+			}
+		}
 	}
 	n.arrange(storage)
 	return n, nil
