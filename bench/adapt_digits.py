@@ -46,7 +46,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path, help="where the clips, the adapter and the speech go")
     parser.add_argument("--tts", default="tts")
     parser.add_argument("--whisper", default="whisper-base")
-    parser.add_argument("--strings", type=int, default=10, help="how many new strings Whisper hears")
+    parser.add_argument("--strings", type=int, default=30, help="how many new strings Whisper hears")
     args = parser.parse_args()
 
     generator, unique = random.Random(0), dict[str, None]()

@@ -24,7 +24,7 @@ type trainCommand struct {
 
 	Steps         int      `group:"Schedule" default:"300" placeholder:"N" help:"Updates of the weights (default: 300)."`
 	BatchFrames   int      `group:"Schedule" default:"1600" placeholder:"N" help:"Frames in a step, at 94 a second; memory grows with it (default: 1600)."`
-	LearningRate  *float64 `group:"Schedule" aliases:"lr" placeholder:"X" help:"At its peak (default: 3e-4, or 1e-5 with --full, or 7.5e-5 with --config; more for a model narrower than 1024)."`
+	LearningRate  *float64 `group:"Schedule" aliases:"lr" placeholder:"X" help:"At its peak (default: 1e-4; or 1e-5 with --full and 7.5e-5 with --config, both more for a model narrower than 1024)."`
 	Warmup        int      `group:"Schedule" default:"20" placeholder:"N" help:"Steps over which the rate rises (default: 20)."`
 	Seed          uint64   `group:"Schedule" placeholder:"N" help:"Seed of the order, the noise and new weights (default: 0)."`
 	EvaluateEvery *int     `group:"Schedule" placeholder:"N" help:"Steps between reports of the losses (default: a tenth of them)."`

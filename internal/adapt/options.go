@@ -16,10 +16,12 @@ const (
 	minBatchFrames, maxBatchFrames = 100, 100_000
 	maxHeldOutShare                = 0.5
 
-	// These are the rates for a model of publishedWidth; the last two are upstream's. An
-	// update moves a wider layer's output further, so the rate falls with the width.
-	loraRate, fullRate, untrainedRate = 3e-4, 1e-5, 7.5e-5
-	publishedWidth                    = 1024
+	// A higher rate lowers the loss further, but can cost a small model its words.
+	loraRate = 1e-4
+	// These are upstream's, for a model of publishedWidth. An update moves
+	// a wider layer's output further, so the rate falls with the width.
+	fullRate, untrainedRate = 1e-5, 7.5e-5
+	publishedWidth          = 1024
 )
 
 // Options describe a run.
@@ -85,12 +87,12 @@ func (o *Options) complete() (device.Choice, error) {
 func (o *Options) settings(width int) train.Settings {
 	rate := loraRate
 	if o.Config != "" {
-		rate = untrainedRate
+		rate = untrainedRate * publishedWidth / float64(width)
 	} else if o.Full {
-		rate = fullRate
+		rate = fullRate * publishedWidth / float64(width)
 	}
 	s, tenth := train.Defaults(o.Steps), max(o.Steps/10, 1)
-	s.Rate, s.Warmup, s.Decay, s.FinalRate = cmp.Or(o.Rate, rate*publishedWidth/float64(width)), o.Warmup, train.Linear, 0
+	s.Rate, s.Warmup, s.Decay, s.FinalRate = cmp.Or(o.Rate, rate), o.Warmup, train.Linear, 0
 	s.Seed, s.EvaluateEvery, s.SaveEvery = o.Seed, cmp.Or(o.EvaluateEvery, tenth), cmp.Or(o.SaveEvery, tenth)
 	return s
 }
