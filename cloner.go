@@ -48,6 +48,7 @@ func fetchCloner(ctx context.Context, parts *catalog.Model, o Options) (_ *clone
 	if c.vocabulary, err = vocabularyFor(ctx, parts, c.modelFile, sizes); err != nil {
 		return nil, err
 	}
+	c.warnings = append(c.warnings, c.config.LoRA.CheckVocabulary(c.vocabulary.Text())...)
 	path, err := parts.Vocoder.Checkpoint(ctx)
 	if err != nil {
 		return nil, err

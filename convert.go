@@ -97,6 +97,9 @@ func Convert(ctx context.Context, w io.Writer, o ConvertOptions) (*Conversion, e
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range config.LoRA.CheckVocabulary(vocabulary.Text()) {
+		o.Notify(warning)
+	}
 	tokens, err := o.sampleTokens(sample, vocabulary)
 	if err != nil {
 		return nil, err

@@ -50,8 +50,8 @@ func ValidateLoRA(rank int, alpha float64) error {
 // A LoRA is a low-rank change to some of a model's matrices. See [Config].
 type LoRA struct {
 	loraSettings
-	path    string
-	changes map[string]lowRank // by the name of the matrix
+	path, vocabulary string
+	changes          map[string]lowRank // by the name of the matrix
 }
 
 // ReadLoRA reads into memory an adapter that tts train wrote.
@@ -73,6 +73,7 @@ func ReadLoRA(path string) (*LoRA, error) {
 	case l.Version < 1 || ValidateLoRA(l.Rank, l.Alpha) != nil:
 		err = fmt.Errorf("it has version %d, rank %d and alpha %g", l.Version, l.Rank, l.Alpha)
 	default:
+		l.vocabulary = d.Vocabulary
 		err = l.readPairs(file.Under(""))
 	}
 	if err != nil {

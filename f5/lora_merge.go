@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/weights"
@@ -26,6 +27,15 @@ func (l *LoRA) Check(file *weights.File, noEMA bool) (warnings []string, err err
 		warnings = append(warnings, fmt.Sprintf("the adapter %s was trained on other weights than those of %s, so the speech may be poor; give --model the one that it was trained on", l.path, file.Path()))
 	}
 	return warnings, err
+}
+
+// CheckVocabulary warns if the text of a vocabulary neither is the one that the
+// adapter was trained with nor extends it. A nil adapter suits any.
+func (l *LoRA) CheckVocabulary(text string) (warnings []string) {
+	if l == nil || strings.HasPrefix(text, l.vocabulary) {
+		return nil
+	}
+	return []string{fmt.Sprintf("the adapter %s was trained with another vocabulary, so the speech may be poor; give the --vocab that it was trained with", l.path)}
 }
 
 func (a Architecture) describe() string {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -83,6 +84,21 @@ func TestConversionMergesAnAdapter(t *testing.T) {
 	}
 	twice := succeed(t, briefly(append(standingAlone(merged), "--lora", storedAdapter, "-o", "-")...)...)
 	wantParts(t, twice.stderr, "trained on other weights")
+}
+
+func TestAnAdapterMayLieInItsModelsFolderAndKnowsItsVocabulary(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "model")
+	if err := os.CopyFS(model, os.DirFS(tinyModel)); err != nil {
+		t.Fatal(err)
+	}
+	adapter := writeFile(t, filepath.Join(model, "lora.safetensors"), readFile(t, storedAdapter))
+	speak := briefly("--model", model, "--lora", adapter, "-o", "-")
+	if r := succeed(t, speak...); strings.Contains(r.stderr, "another vocabulary") {
+		t.Errorf("it said %q", r.stderr)
+	}
+	vocabulary := filepath.Join(model, "vocab.txt")
+	writeFile(t, vocabulary, []byte(strings.Replace(string(readFile(t, vocabulary)), "a\nb\n", "b\na\n", 1)))
+	wantParts(t, succeed(t, speak...).stderr, "another vocabulary")
 }
 
 func TestAnAdapterOnAQuantisedFileStaysWide(t *testing.T) {

@@ -54,11 +54,14 @@ func (o *Options) destination() (destination, error) {
 
 func (d destination) inside(name string) string { return filepath.Join(d.output, name) }
 
-// checkFile lets nothing be replaced but an earlier adapter.
+// checkFile lets nothing be replaced but the adapter of the run that is being resumed.
 func (d destination) checkFile() error {
 	if _, err := os.Stat(d.output); err == nil {
 		if _, err := f5.ReadLoRA(d.output); err != nil {
 			return setting.Invalid("--output %s would overwrite something that is not an adapter; give another file", d.output)
+		}
+		if !isFile(d.checkpoint) {
+			return setting.Invalid("--output would overwrite %s, a finished adapter with no checkpoint to carry on from; move it away, or give another file", d.output)
 		}
 	}
 	return probe(d.weights, d.checkpoint, d.curve)

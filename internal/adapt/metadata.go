@@ -43,6 +43,13 @@ func readMetadata(path string) (clips []*clip, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	lines := lineEnding.Split(content, headerLines+1)
+	l, first := findHeader(lines)
+	for i, line := range lines[:max(first-1, 0)] {
+		if cells := split(line, l.separator); len(cells) > max(l.file, l.words) && cells[l.file] != "" && locate(cells[l.file], filepath.Dir(path)) != "" {
+			return nil, fmt.Errorf("%s: line %d lists a clip above the header on line %d; move the header to the top", path, i+1, first)
+		}
+	}
 	for _, r := range rows {
 		found := locate(r.file, filepath.Dir(path))
 		if found == "" {

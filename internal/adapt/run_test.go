@@ -92,7 +92,7 @@ func TestDivergingKeepsTheLastGoodCheckpoint(t *testing.T) {
 	// The rate is harmless at first, and each step's weight decay then multiplies the weights.
 	o.Steps, o.EvaluateEvery, o.SaveEvery, o.Rate, o.Warmup = 100, 100, 1, 1e6, 1000
 	_, err := Run(t.Context(), o)
-	if wantError(t, err, "still holds step"); !errors.Is(err, train.ErrDiverged) || isFile(o.Output) {
+	if wantError(t, err, "still holds step", "had run away"); !errors.Is(err, train.ErrDiverged) || isFile(o.Output) {
 		t.Fatalf("got %v, or an adapter", err)
 	}
 	_, rest, _ := strings.Cut(err.Error(), "still holds step ")
@@ -223,6 +223,12 @@ func TestFaultsStopTheRunBeforeAnyWork(t *testing.T) {
 		{"not an adapter", true, func(o *Options) { o.Model, o.Output = model, filepath.Join(model, "model.safetensors") }},
 		{"write into the model", true, func(o *Options) { o.Model, o.Output = model, filepath.Join(model, "a.safetensors") }},
 		{"holds other files", true, func(o *Options) { o.Full, o.Model, o.Output = true, model, model }},
+		{"finished adapter", true, func(o *Options) {
+			o.Output = put(t, filepath.Join(t.TempDir(), "a.safetensors"), string(read(t, "../../testdata/stored/format1-lora.safetensors")))
+		}},
+		{"line 1 lists a clip above the header on line 2", false, func(o *Options) {
+			put(t, filepath.Join(o.Data, "metadata.csv"), "1.wav|One.\naudio_file|text\n2.wav|Two.\n")
+		}},
 		{"writes a folder", true, func(o *Options) { o.Full = true }},
 		{"rank is 999", true, func(o *Options) { o.Rank = 999 }},
 		{"needs --full", true, func(o *Options) { o.Config = "model.yaml" }},

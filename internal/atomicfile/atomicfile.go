@@ -6,9 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const maxLinks = 40
@@ -68,12 +70,29 @@ func (f *File) openTemporary(permissions fs.FileMode) (err error) {
 	if f.target, err = followLinks(f.path); err != nil {
 		return err
 	}
-	folder, _ := filepath.Split(f.target)
-	f.file, err = os.OpenFile(folder+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	folder, name := filepath.Split(f.target)
+	f.file, err = os.OpenFile(folder+temporaryPrefix(name)+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no folder %s: %w", filepath.Clean(folder), fs.ErrNotExist)
 	}
 	return err
+}
+
+// temporaryPrefix has a checksum, as the name itself may leave no room.
+func temporaryPrefix(name string) string {
+	return fmt.Sprintf(".%08x-", crc32.ChecksumIEEE([]byte(name)))
+}
+
+// RemoveLeftovers deletes what killed processes had written on its way to path.
+func RemoveLeftovers(path string) {
+	target, _ := followLinks(path)
+	folder, name := filepath.Split(target)
+	entries, _ := os.ReadDir(folder + ".")
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), temporaryPrefix(name)) && strings.HasSuffix(entry.Name(), ".tmp") {
+			_ = os.Remove(folder + entry.Name())
+		}
+	}
 }
 
 // followLinks returns where a chain of links ends, even if nothing is there

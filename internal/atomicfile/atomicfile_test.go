@@ -119,3 +119,14 @@ func TestReadOnlyFileIsRefused(t *testing.T) {
 		t.Errorf("got %v, want fs.ErrPermission", err)
 	}
 }
+
+func TestOnlyAPathsOwnLeftoversAreRemoved(t *testing.T) {
+	folder := t.TempDir()
+	killed, other := start(t, filepath.Join(folder, "a"), "half"), start(t, filepath.Join(folder, "b"), "whole")
+	check(t, killed.file.Close())
+	RemoveLeftovers(filepath.Join(folder, "a"))
+	check(t, other.Commit())
+	if left, err := os.ReadDir(folder); err != nil || len(left) != 1 || left[0].Name() != "b" {
+		t.Errorf("the folder holds %v, %v", left, err)
+	}
+}

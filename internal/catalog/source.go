@@ -15,6 +15,7 @@ import (
 	"github.com/syrinx/syrinx/internal/nearest"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/textfile"
+	"github.com/syrinx/syrinx/weights"
 )
 
 var checkpointExtensions = []string{".safetensors", ".pt", ".pth", ".ckpt", ".bin"}
@@ -76,6 +77,9 @@ func findCheckpoint(role, given string, names []string) (source, error) {
 		return s, nil
 	}
 	found, err := filesIn(given, checkpointExtensions)
+	if len(found) > 1 {
+		found = slices.DeleteFunc(found, isAdapter)
+	}
 	switch {
 	case err != nil:
 		return source{}, fmt.Errorf("cannot read the %s %s: %w", role, given, textfile.WithoutPath(err))
@@ -85,6 +89,15 @@ func findCheckpoint(role, given string, names []string) (source, error) {
 		return source{}, fmt.Errorf("the %s folder %s holds %d checkpoints; give one, such as %s", role, given, len(found), found[0])
 	}
 	return source{local: found[0]}, nil
+}
+
+func isAdapter(path string) bool {
+	file, err := weights.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return file.Description() != nil && file.Description().Model == "f5-lora"
 }
 
 // filesIn passes over hidden files, such as the "._" twins that macOS leaves on shared disks.

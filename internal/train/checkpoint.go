@@ -27,6 +27,7 @@ func (t *Trainer) save() error {
 	if t.settings.Checkpoint == "" || t.Done() == t.saved {
 		return nil
 	}
+	atomicfile.RemoveLeftovers(t.settings.Checkpoint)
 	file, err := atomicfile.Create(t.settings.Checkpoint)
 	if err != nil {
 		return err

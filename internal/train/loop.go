@@ -152,7 +152,11 @@ func (t *Trainer) requireFinite(what string, value float64) error {
 		return nil
 	}
 	remedy := "lower --learning-rate, or check the data"
-	if t.saved > 0 {
+	// Single steps vary by less than this.
+	const runaway = 10
+	if losses := t.curve.Training; t.saved > 0 && losses[min(t.saved, len(losses)-1)] > runaway*losses[0] {
+		remedy = fmt.Sprintf("%s still holds step %d, but the loss had run away by then; delete it, and lower --learning-rate", t.settings.Checkpoint, t.saved)
+	} else if t.saved > 0 {
 		remedy = fmt.Sprintf("%s still holds step %d, and the same command with a lower --learning-rate carries on from there", t.settings.Checkpoint, t.saved)
 	}
 	return fmt.Errorf("%w: the %s is %v after %d steps; %s", ErrDiverged, what, value, t.Done(), remedy)
