@@ -8,9 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/syrinx/syrinx/internal/abandon"
 	"github.com/syrinx/syrinx/internal/cli"
 	"github.com/syrinx/syrinx/internal/textfile"
@@ -38,23 +35,22 @@ func readText(ctx context.Context, c *cli.Console, path string, limit int) (stri
 	return text, nil
 }
 
-// decodeText follows a byte order mark, and changes no character, since any may be a token.
 func decodeText(r io.Reader, limit int) (string, error) {
-	var decoded strings.Builder
-	if _, err := io.Copy(&decoded, io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1)); err != nil {
-		return "", textfile.WithoutPath(err)
+	decoded, err := textfile.ReadVerbatim(r, limit)
+	if err != nil {
+		return "", err
 	}
-	if decoded.Len() > limit {
+	if len(decoded) > limit {
 		return "", fmt.Errorf("it is larger than the limit of %d MiB; shorten it", limit>>20)
 	}
 	number := 0
-	for line := range strings.Lines(decoded.String()) {
+	for line := range strings.Lines(decoded) {
 		// UTF-16 with no mark can pass for UTF-8, but for its zeros.
 		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return "", fmt.Errorf("line %d is not text in UTF-8; save the file as UTF-8", number)
 		}
 	}
-	return decoded.String(), nil
+	return decoded, nil
 }
 
 // readPrompt takes a lone dash for standard input, less the line end that echo and editors add.

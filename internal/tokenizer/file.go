@@ -2,11 +2,7 @@ package tokenizer
 
 import (
 	"fmt"
-	"io"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/syrinx/syrinx/internal/textfile"
 )
@@ -32,12 +28,12 @@ func ReadFile(path string, limit int) (string, error) {
 		return "", fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
 	}
 	defer func() { _ = file.Close() }()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	content, err := textfile.ReadVerbatim(file, limit)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	if len(content) > limit {
 		return "", fmt.Errorf("%s is larger than the limit of %d KiB; check that it is the right file", path, limit>>10)
 	}
-	return string(content), nil
+	return content, nil
 }
