@@ -81,14 +81,29 @@ func (o Options) openModel(ctx context.Context, parts *catalog.Model) (file *wei
 	if file, err = parts.Open(ctx); err != nil {
 		return nil, config, nil, err
 	}
-	config.NoEMA, config.UnmaskedText, config.RotaryHeads = o.NoEMA, parts.Variant.UnmaskedText, parts.Variant.RotaryHeads
 	if config.LoRA != nil {
 		if warnings, err = config.LoRA.Check(file, o.NoEMA); err != nil {
 			_ = file.Close()
 			return nil, config, nil, err
 		}
+		warnings = append(warnings, o.followAdapter(parts, config.LoRA)...)
 	}
+	config.NoEMA, config.UnmaskedText, config.RotaryHeads = o.NoEMA, parts.Variant.UnmaskedText, parts.Variant.RotaryHeads
 	return file, config, warnings, nil
+}
+
+// followAdapter gives the adapter's variant to a model that nothing else describes.
+func (o Options) followAdapter(parts *catalog.Model, adapter *f5.LoRA) (warnings []string) {
+	config, known := adapter.TrainedAs()
+	trained := catalog.Variant{UnmaskedText: config.UnmaskedText, RotaryHeads: config.RotaryHeads}
+	switch {
+	case !known:
+	case parts.VariantAssumed:
+		parts.Variant, parts.VariantAssumed = trained, false
+	case parts.Variant != trained:
+		return []string{fmt.Sprintf("the adapter %s was trained on a model run as %s, and this one runs as %s, so the speech may be poor; give the --model and --variant that it was trained with", o.LoRA, trained.Name(), parts.Variant.Name())}
+	}
+	return nil
 }
 
 type sizedModel interface {

@@ -32,6 +32,12 @@ type loraSettings struct {
 	Alpha   float64      `json:"alpha"`
 	Base    Architecture `json:"base"`
 	Digest  string       `json:"base_digest"`
+	Variant *loraVariant `json:"variant,omitempty"`
+}
+
+type loraVariant struct {
+	UnmaskedText bool `json:"unmasked_text"`
+	RotaryHeads  int  `json:"rotary_heads"`
 }
 
 func (s loraSettings) scale() float32 { return float32(s.Alpha / float64(s.Rank)) }
@@ -72,6 +78,8 @@ func ReadLoRA(path string) (*LoRA, error) {
 		return nil, fmt.Errorf("the adapter %s has format version %d, and this release of Syrinx reads up to %d; update Syrinx", path, l.Version, loraVersion)
 	case l.Version < 1 || ValidateLoRA(l.Rank, l.Alpha) != nil:
 		err = fmt.Errorf("it has version %d, rank %d and alpha %g", l.Version, l.Rank, l.Alpha)
+	case l.Variant != nil && l.Variant.RotaryHeads < 0:
+		err = fmt.Errorf("it has %d rotary heads", l.Variant.RotaryHeads)
 	default:
 		l.vocabulary = d.Vocabulary
 		err = l.readPairs(file.Under(""))
@@ -80,6 +88,14 @@ func ReadLoRA(path string) (*LoRA, error) {
 		return nil, fmt.Errorf("the adapter %s is damaged: %w; copy or train it again", path, err)
 	}
 	return l, nil
+}
+
+// TrainedAs returns the UnmaskedText and RotaryHeads that the adapter was trained with, if it says.
+func (l *LoRA) TrainedAs() (config Config, known bool) {
+	if l.Variant == nil {
+		return config, false
+	}
+	return Config{UnmaskedText: l.Variant.UnmaskedText, RotaryHeads: l.Variant.RotaryHeads}, true
 }
 
 func (l *LoRA) readPairs(set weights.Set) error {

@@ -1,12 +1,10 @@
 package f5
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -31,7 +29,8 @@ func (t *Trainee) AddLoRA(rank int, alpha float64, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	settings := loraSettings{Version: loraVersion, Rank: rank, Alpha: alpha, Base: t.Architecture(), Digest: digest}
+	variant := &loraVariant{t.model.config.UnmaskedText, t.model.config.RotaryHeads}
+	settings := loraSettings{Version: loraVersion, Rank: rank, Alpha: alpha, Base: t.Architecture(), Digest: digest, Variant: variant}
 	if err := ValidateLoRA(rank, alpha); err != nil {
 		return err
 	}
@@ -63,14 +62,11 @@ func (t *Trainee) Adapt(x *graph.Tensor, w *graph.Weight) *graph.Tensor {
 	return x.MatMul(pair.down).Mul(graph.Scalar(t.lora.scale())).MatMul(pair.up)
 }
 
-// WriteLoRA writes the weights that were learned after [Trainee.AddLoRA], with
-// the text of the vocabulary that they were learned with, for [ReadLoRA].
-func (t *Trainee) WriteLoRA(ctx context.Context, w io.Writer, learned weights.Set, vocabulary string) error {
+// DescribeLoRA returns what [ReadLoRA] needs in a file of the weights that were
+// learned after [Trainee.AddLoRA], given the text of their vocabulary.
+func (t *Trainee) DescribeLoRA(vocabulary string) (weights.Description, error) {
 	config, err := json.Marshal(t.lora)
-	if err != nil {
-		return err
-	}
-	return learned.Write(ctx, w, weights.Description{Model: loraKind, Config: string(config), Vocabulary: vocabulary}, nil)
+	return weights.Description{Model: loraKind, Config: string(config), Vocabulary: vocabulary}, err
 }
 
 // Digest tells one model's weights from another's. It reads the vectors and the

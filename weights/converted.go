@@ -21,6 +21,7 @@ const (
 	precisionKey  = "syrinx.precision"
 	configKey     = "syrinx.config"
 	vocabularyKey = "syrinx.vocabulary"
+	runKey        = "syrinx.run"
 
 	scalesSuffix = ".scales"
 
@@ -40,13 +41,19 @@ type Description struct {
 	Config string
 	// Vocabulary is the text of the model's list of tokens.
 	Vocabulary string
+	// Run, if it is not empty, marks the training run that wrote the file.
+	Run string
 }
 
 func (d Description) metadata() map[string]string {
-	return map[string]string{
+	all := map[string]string{
 		versionKey: strconv.Itoa(formatVersion), modelKey: d.Model, precisionKey: d.Precision.String(),
 		configKey: d.Config, vocabularyKey: d.Vocabulary,
 	}
+	if d.Run != "" {
+		all[runKey] = d.Run
+	}
+	return all
 }
 
 // parseDescription returns nil for the metadata of any other program.
@@ -73,6 +80,9 @@ func parseDescription(metadata []byte) (*Description, error) {
 	}
 	d := &Description{Model: text(modelKey), Config: text(configKey), Vocabulary: text(vocabularyKey)}
 	precision := text(precisionKey)
+	if raw[runKey] != nil {
+		d.Run = text(runKey)
+	}
 	if len(missing) > 0 {
 		return nil, damaged("its metadata has no text for %s", strings.Join(missing, ", "))
 	}

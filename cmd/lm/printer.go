@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"strings"
 	"syscall"
 	"unicode"
@@ -50,7 +51,9 @@ func (p *printer) end(cause error) error {
 
 // unlessReaderLeft forgives a closed pipe: a reader such as head has all that it wants.
 func unlessReaderLeft(err error) error {
-	if errors.Is(err, syscall.EPIPE) {
+	// Windows gives ERROR_BROKEN_PIPE or ERROR_NO_DATA instead.
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232)
+	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData)) {
 		return nil
 	}
 	return err

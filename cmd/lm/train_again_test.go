@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -38,8 +39,8 @@ func TestTrainingAgainLosesNothing(t *testing.T) {
 		{"--arch mlp", checkpoint, "", "--arch mlp", "a finished model with no checkpoint"},
 		{"", checkpoint, "", "--arch mlp", "not a model of --arch mlp"},
 		{"--arch mlp", "", "", "", "not a model of --arch llama"},
-		{"", model, "config.json", "", "config.json, which lm train did not write"},
-		{"", "", "tokenizer_config.json", "", "tokenizer_config.json, which lm train did not write"},
+		{"", model, "config.json", "", "config.json, which is not as training writes it"},
+		{"", "", "tokenizer_config.json", "", "tokenizer_config.json, which is not as training writes it"},
 	} {
 		out := t.TempDir()
 		trainBriefly(t, out, 0, c.first)
@@ -52,6 +53,34 @@ func TestTrainingAgainLosesNothing(t *testing.T) {
 		before := filesIn(t, out)
 		if stderr := trainBriefly(t, out, 2, c.then+" --steps 3"); !strings.Contains(stderr, c.want) || !maps.Equal(filesIn(t, out), before) {
 			t.Errorf("%+v gave %q, or changed a file", c, stderr)
+		}
+	}
+}
+
+func TestAnotherRunsModelIsNotReplaced(t *testing.T) {
+	for _, architecture := range []string{"--arch mlp", "--arch llama"} {
+		out, other := t.TempDir(), t.TempDir()
+		trainBriefly(t, out, 0, architecture)
+		trainBriefly(t, other, 0, architecture+" --seed 1")
+		must(t, os.Rename(filepath.Join(other, "model.safetensors"), filepath.Join(out, "model.safetensors")))
+		before := filesIn(t, out)
+		if stderr := trainBriefly(t, out, 2, architecture+" --steps 3"); !strings.Contains(stderr, "not from the run") || !maps.Equal(filesIn(t, out), before) {
+			t.Errorf("%s gave %q, or changed a file", architecture, stderr)
+		}
+	}
+}
+
+// The first release that could wrote these two steps, and every later one must carry them on.
+func TestStoredRunsCarryOn(t *testing.T) {
+	for name, flags := range map[string]string{"mlp": "--arch mlp --width 2 --inner 4", "llama": "--width 4 --layers 1"} {
+		resumed, unbroken := t.TempDir(), t.TempDir()
+		must(t, os.CopyFS(resumed, os.DirFS("testdata/format1-run-"+name)))
+		// The rate of a warm-up does not depend on the number of steps.
+		flags += " --steps 3 --warmup 30 --lr 1"
+		got, want := trainBriefly(t, resumed, 0, flags), trainBriefly(t, unbroken, 0, flags)
+		lastLoss := regexp.MustCompile(`step 3 of 3: .*held-out loss \d+\.\d{3}`)
+		if !strings.Contains(got, "resuming after step 2") || lastLoss.FindString(got) == "" || lastLoss.FindString(got) != lastLoss.FindString(want) {
+			t.Errorf("the stored %s gave\n%s\nand an unbroken run\n%s", name, got, want)
 		}
 	}
 }

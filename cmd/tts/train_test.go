@@ -42,6 +42,42 @@ func TestWhatIsTrainedSpeaks(t *testing.T) {
 	}
 }
 
+func TestTrainingAgainSparesWhatItDidNotWrite(t *testing.T) {
+	for _, c := range []struct {
+		flag, file, want string
+		content          []byte
+	}{
+		{"--full", "trained/model.yaml", "not as training writes it", []byte("# mine")},
+		{"--full", "trained/vocab.txt", "not as training writes it", []byte(" \n")},
+		{"--full", "trained/model.safetensors", "not from the run", readFile(t, tinyCheckpoint)},
+		{"--rank=1", "lora.safetensors", "not from the run", readFile(t, storedAdapter)},
+	} {
+		command := training(t)
+		succeed(t, command("--model", tinyModel, c.flag)...)
+		again := command("--model", tinyModel, c.flag, "--steps", "3")
+		own := readFile(t, c.file)
+		writeFile(t, c.file, c.content)
+		execute(t.Context(), "", again...).wantFailure(t, 2, c.want)
+		if !bytes.Equal(readFile(t, c.file), c.content) {
+			t.Errorf("%s was replaced", c.file)
+		}
+		writeFile(t, c.file, own)
+		wantParts(t, succeed(t, again...).stderr, "resuming after step 2")
+	}
+}
+
+func TestAnAdapterKnowsItsVariant(t *testing.T) {
+	succeed(t, training(t)("--model", tinyModel, "--rank", "1", "--variant", "v0")...)
+	bare := writeFile(t, filepath.Join(t.TempDir(), "bare.safetensors"), readFile(t, tinyCheckpoint))
+	speak := func(more ...string) []string {
+		return briefly(append(more, "--model", bare, "--vocab", tinyVocabulary, "--vocoder", tinyVocoder, "--lora", "lora.safetensors")...)
+	}
+	if !slices.Equal(spokenMel(t, speak()...), spokenMel(t, speak("--variant", "v0")...)) {
+		t.Error("a checkpoint of no known variant does not take the adapter's")
+	}
+	wantParts(t, succeed(t, speak("--variant", "v1", "-o", "-")...).stderr, "trained on a model run as v0, and this one runs as v1")
+}
+
 func TestTrainingRefusesWrongUsage(t *testing.T) {
 	command := training(t)
 	for want, flags := range map[string][]string{

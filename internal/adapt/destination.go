@@ -1,8 +1,8 @@
 package adapt
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +13,10 @@ import (
 	"strings"
 
 	"github.com/syrinx/syrinx/f5"
-	"github.com/syrinx/syrinx/graph"
 	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/hub"
 	"github.com/syrinx/syrinx/internal/setting"
-	"github.com/syrinx/syrinx/weights"
+	"github.com/syrinx/syrinx/internal/train"
 )
 
 const (
@@ -107,24 +106,18 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// writeModel writes the weights last, so that a folder that has them is complete.
-func (d destination) writeModel(ctx context.Context, b *base, set weights.Set) error {
-	description, err := b.parts.Describe(graph.F16, b.vocabulary)
-	if err != nil {
-		return err
+func (d destination) result(b *base, full bool) (train.Result, error) {
+	r := train.Result{Weights: d.weights}
+	if !full {
+		return r, nil
 	}
-	err = cmp.Or(
-		atomicfile.Write(d.inside("model.yaml"), func(w io.Writer) error { return writeConfig(w, b.architecture, b.parts.Variant) }),
-		atomicfile.Write(d.inside("vocab.txt"), func(w io.Writer) error { return copyTo(w, strings.NewReader(b.vocabulary.Text())) }),
-		d.copyVocoder(b),
-	)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(d.weights, func(w io.Writer) error { return set.Write(ctx, w, description, nil) })
+	var config bytes.Buffer
+	err := writeConfig(&config, b.architecture, b.parts.Variant)
+	r.Companions = map[string][]byte{d.inside("model.yaml"): config.Bytes(), d.inside("vocab.txt"): []byte(b.vocabulary.Text())}
+	return r, err
 }
 
-// copyVocoder keeps the vocoder of a model that has its own.
+// copyVocoder keeps the vocoder of a model that has its own, unless the folder has one already.
 func (d destination) copyVocoder(b *base) error {
 	if b.file == nil {
 		return nil
@@ -133,7 +126,7 @@ func (d destination) copyVocoder(b *base) error {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		from, to := filepath.Join(folder, entry.Name()), filepath.Join(d.output, vocoderFolder, entry.Name())
-		if !isFile(from) {
+		if !isFile(from) || isFile(to) {
 			continue
 		}
 		file, err := os.Open(from)

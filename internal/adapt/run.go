@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,9 +10,9 @@ import (
 
 	"github.com/syrinx/syrinx/f5"
 	"github.com/syrinx/syrinx/graph"
-	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/device"
 	"github.com/syrinx/syrinx/internal/train"
+	"github.com/syrinx/syrinx/weights"
 )
 
 // A Result reports a finished run.
@@ -103,20 +104,31 @@ func (r *run) train(ctx context.Context, session *graph.Session, outcome *train.
 	task, settings := r.plan.task(session, trainee, r.Seed), r.settings(r.base.architecture.Width)
 	task.Identity, settings.Accumulate, settings.Checkpoint = identity, r.plan.passes, r.to.checkpoint
 	identity["data"], identity["batch frames"] = r.plan.digest(), fmt.Sprint(r.BatchFrames)
+	if settings.Result, err = r.to.result(r.base, r.Full); err != nil {
+		return err
+	}
 	if r.Full {
 		if err := os.MkdirAll(r.to.output, 0o777); err != nil {
 			return err
 		}
 	}
-	r.announce(trainee, outcome.Device, settings.Rate)
-	learned, err := train.Fit(ctx, session, task, settings, r.Voice, outcome)
+	learned, err := train.Fit(ctx, session, task, settings, r.Voice, outcome, func() { r.announce(trainee, outcome.Device, settings.Rate) })
 	if err != nil {
 		return err
 	}
+	var description weights.Description
 	if r.Full {
-		return r.to.writeModel(ctx, r.base, trainee.Checkpoint(learned))
+		learned = trainee.Checkpoint(learned)
+		description, err = r.base.parts.Describe(graph.F16, r.base.vocabulary)
+		err = cmp.Or(err, r.to.copyVocoder(r.base))
+	} else {
+		description, err = trainee.DescribeLoRA(r.base.vocabulary.Text())
 	}
-	return atomicfile.Write(r.to.weights, func(w io.Writer) error { return trainee.WriteLoRA(ctx, w, learned, r.base.vocabulary.Text()) })
+	if err != nil {
+		return err
+	}
+	description.Run = train.Mark(task, settings)
+	return settings.Result.Write(func(w io.Writer) error { return learned.Write(ctx, w, description, nil) })
 }
 
 func (r *run) announce(trainee *f5.Trainee, device string, rate float64) {

@@ -22,6 +22,16 @@ type Variant struct {
 
 var variants = map[string]Variant{"v1": {}, "v0": {UnmaskedText: true, RotaryHeads: 1}}
 
+// Name is "v1" or "v0", or else the settings as upstream's YAML has them.
+func (v Variant) Name() string {
+	for name, known := range variants {
+		if v == known {
+			return name
+		}
+	}
+	return fmt.Sprintf("text_mask_padding %t with pe_attn_head %d", !v.UnmaskedText, v.RotaryHeads)
+}
+
 var modelConfigKey = regexp.MustCompile(`\b(arch|backbone)"?\s*:`)
 
 // variantInFolder returns nil if no YAML beside the checkpoint describes a model.

@@ -1,23 +1,22 @@
 package lmtrain
 
 import (
-	"bytes"
-	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/shards"
+	"github.com/syrinx/syrinx/internal/train"
 	"github.com/syrinx/syrinx/weights"
 )
 
 const versionKey = "syrinx.trained"
 
 // metadata has the format that transformers asks for, and the version of the layout.
-var metadata = map[string]string{"format": "pt", versionKey: "1"}
+func metadata(mark string) map[string]string {
+	return map[string]string{"format": "pt", versionKey: "1", "syrinx.run": mark}
+}
 
 // embeddingNames tell the architectures apart.
 var embeddingNames = map[string]string{"mlp": "emb", "llama": "model.embed_tokens.weight"}
@@ -49,17 +48,17 @@ func (o *Options) destination() (destination, error) {
 // checkHolds refuses what is there, unless a checkpoint of that architecture can carry it on.
 func (d destination) checkHolds(architecture string) error {
 	switch {
-	case !isPresent(d.weights):
-	case !wasTrainedHere(d.weights):
+	case !train.IsPresent(d.weights):
+	case !train.HasMetadata(d.weights, versionKey):
 		return foreign(d.weights)
 	case !hasTensor(d.weights, embeddingNames[architecture]):
 		return setting.Invalid("--output would overwrite %s, which is not a model of --arch %s; give another path", d.weights, architecture)
-	case !isPresent(d.checkpoint):
+	case !train.IsPresent(d.checkpoint):
 		return setting.Invalid("--output would overwrite %s, a finished model with no checkpoint to carry on from; move it away, or give another path", d.weights)
 	}
-	if architecture == "llama" && !isPresent(d.checkpoint) {
+	if architecture == "llama" && !train.IsPresent(d.checkpoint) {
 		for _, name := range []string{configFile, generationFile, tokenizerFile, tokenizerConfigFile} {
-			if path := filepath.Join(d.output, name); isPresent(path) {
+			if path := filepath.Join(d.output, name); train.IsPresent(path) {
 				return foreign(path)
 			}
 		}
@@ -67,40 +66,16 @@ func (d destination) checkHolds(architecture string) error {
 	return nil
 }
 
-// checkUnedited refuses a file that is there with other content than the run would give it.
-func (d destination) checkUnedited(files map[string][]byte) error {
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		path := filepath.Join(d.output, name)
-		if isPresent(path) && !bytes.Equal(startOf(path, len(files[name])+1), files[name]) {
-			return foreign(path)
-		}
+func (d destination) result(companions map[string][]byte) train.Result {
+	r := train.Result{Weights: d.weights, Companions: map[string][]byte{}}
+	for name, content := range companions {
+		r.Companions[filepath.Join(d.output, name)] = content
 	}
-	return nil
+	return r
 }
 
 func foreign(path string) error {
 	return setting.Invalid("--output would overwrite %s, which lm train did not write; move it away, or give another path", path)
-}
-
-func isPresent(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() > 0
-}
-
-// wasTrainedHere looks for the metadata's key, which sorts near the start of a header.
-func wasTrainedHere(path string) bool {
-	return bytes.Contains(startOf(path, 1024), []byte(`"`+versionKey+`":`))
-}
-
-// startOf returns what it can read of a file, up to a size.
-func startOf(path string, size int) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(size)))
-	return start
 }
 
 func hasTensor(path, name string) bool {

@@ -5,11 +5,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
-	"path/filepath"
 
 	"github.com/syrinx/syrinx/graph"
-	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/llamanet"
 	"github.com/syrinx/syrinx/internal/tokenizer"
 	"github.com/syrinx/syrinx/weights"
@@ -43,29 +40,16 @@ func (l *llamaLearner) companions() (map[string][]byte, error) {
 	return files, nil
 }
 
-// write makes a folder in the layout of transformers. The weights come last, so a folder that has them is whole.
-func (l *llamaLearner) write(ctx context.Context, to destination, learned weights.Set) (err error) {
+// stored uses the layout of transformers.
+func (l *llamaLearner) stored(ctx context.Context, learned weights.Set) (_ weights.Set, err error) {
 	for name, w := range learned {
 		if l.quantization != "" && llamanet.IsProjection(name) {
 			if learned[name], err = l.rounded(ctx, w); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	files, err := l.companions()
-	if err != nil {
-		return err
-	}
-	for name, content := range files {
-		err := atomicfile.Write(filepath.Join(to.output, name), func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return atomicfile.Write(to.weights, func(w io.Writer) error { return l.config.Checkpoint(learned).WritePlain(ctx, w, metadata) })
+	return l.config.Checkpoint(learned), nil
 }
 
 // rounded returns the values that the loss saw, so that the model needs no rounding to run.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"unicode"
 
 	"github.com/syrinx/syrinx/graph"
-	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/mlpnet"
 	"github.com/syrinx/syrinx/internal/setting"
 	"github.com/syrinx/syrinx/internal/train"
@@ -134,19 +132,15 @@ func (m *mlpLearner) feed(text []int32, rows int, position func(row int) int) er
 	return nil
 }
 
-// write uses SEPIA's names, and its matrices of [inputs, outputs].
-func (m *mlpLearner) write(ctx context.Context, to destination, learned weights.Set) error {
+// stored uses SEPIA's names, and its matrices of [inputs, outputs].
+func (m *mlpLearner) stored(_ context.Context, learned weights.Set) (weights.Set, error) {
 	var places []*graph.Weight
 	for place := range m.context {
 		places = append(places, learned[placeName(place)])
 	}
 	w1, err1 := transposed(places...)
 	w2, err2 := transposed(learned["output.weight"])
-	if err := cmp.Or(err1, err2); err != nil {
-		return err
-	}
-	set := weights.Set{"emb": learned["embedding"], "W1": w1, "b1": learned["bias"], "W2": w2, "b2": learned["output.bias"]}
-	return atomicfile.Write(to.weights, func(w io.Writer) error { return set.WritePlain(ctx, w, metadata) })
+	return weights.Set{"emb": learned["embedding"], "W1": w1, "b1": learned["bias"], "W2": w2, "b2": learned["output.bias"]}, cmp.Or(err1, err2)
 }
 
 // transposed stacks the transposes of matrices that have the same number of rows.

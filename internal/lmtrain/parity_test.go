@@ -2,6 +2,7 @@ package lmtrain
 
 import (
 	"encoding/json"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -79,7 +80,11 @@ func follow(t *testing.T, backend graph.Backend, l learner, feed func(step int) 
 	must(t, err)
 	to, err := o.destination()
 	must(t, err)
-	must(t, l.write(t.Context(), to, learned))
+	learned, err = l.stored(t.Context(), learned)
+	must(t, err)
+	files, err := l.companions()
+	must(t, err)
+	must(t, to.result(files).Write(func(w io.Writer) error { return learned.WritePlain(t.Context(), w, nil) }))
 	return to
 }
 

@@ -1,11 +1,11 @@
 package lmtrain
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +29,8 @@ type learner interface {
 	bigramLoss([]span) float64
 	// companions are the files that go beside the weights, by name.
 	companions() (map[string][]byte, error)
-	write(context.Context, destination, weights.Set) error
+	// stored returns the learned weights as the model's file holds them.
+	stored(context.Context, weights.Set) (weights.Set, error)
 }
 
 // A Result reports a finished run. Losses are in nats for each token.
@@ -73,29 +74,28 @@ func Run(ctx context.Context, backend graph.Backend, device, text string, o Opti
 		task.Identity[flag] = fmt.Sprint(value)
 	}
 	settings := o.settings(l.rate())
-	settings.Checkpoint = to.checkpoint
 	files, err := l.companions()
 	if err != nil {
 		return nil, err
 	}
-	if edited := to.checkUnedited(files); edited != nil {
-		// A changed flag or text changes these files too, and the checkpoint knows which it was.
-		_, changed := train.New(ctx, session, task, settings)
-		return nil, cmp.Or(changed, edited)
-	}
+	settings.Checkpoint, settings.Result = to.checkpoint, to.result(files)
 	if err := os.MkdirAll(filepath.Dir(to.weights), 0o777); err != nil {
 		return nil, fmt.Errorf("%w; give --output another path", err)
 	}
 
-	o.Say(fmt.Sprintf("training %.3g M weights on %s, for %d steps at a rate of %.2g", train.Millions(task.Weights), device, o.Steps, settings.Rate))
 	r := &Result{Outcome: train.Outcome{Output: to.output, Checkpoint: to.checkpoint, Picture: to.curve, Device: device}}
-	if spans := l.heldOutSpans(); len(spans) > 0 {
-		r.BigramLoss = l.bigramLoss(spans)
-		o.Say(fmt.Sprintf("a bigram model's held-out loss is %.4f", r.BigramLoss))
-	}
-	learned, err := train.Fit(ctx, session, task, settings, o.Voice, &r.Outcome)
+	learned, err := train.Fit(ctx, session, task, settings, o.Voice, &r.Outcome, func() {
+		o.Say(fmt.Sprintf("training %.3g M weights on %s, for %d steps at a rate of %.2g", train.Millions(task.Weights), device, o.Steps, settings.Rate))
+		if spans := l.heldOutSpans(); len(spans) > 0 {
+			r.BigramLoss = l.bigramLoss(spans)
+			o.Say(fmt.Sprintf("a bigram model's held-out loss is %.4f", r.BigramLoss))
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return r, l.write(ctx, to, learned)
+	if learned, err = l.stored(ctx, learned); err != nil {
+		return nil, err
+	}
+	return r, settings.Result.Write(func(w io.Writer) error { return learned.WritePlain(ctx, w, metadata(train.Mark(task, settings))) })
 }

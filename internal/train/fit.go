@@ -42,13 +42,18 @@ func Millions(set weights.Set) (millions float64) {
 }
 
 // Fit runs a task to its end and returns what was learned. It shows the losses,
-// and draws them in the outcome's picture, at each evaluation.
-func Fit(ctx context.Context, session *graph.Session, task Task, settings Settings, v Voice, o *Outcome) (weights.Set, error) {
+// and draws them in the outcome's picture, at each evaluation. It calls announce
+// once it knows that the run can start.
+func Fit(ctx context.Context, session *graph.Session, task Task, settings Settings, v Voice, o *Outcome, announce func()) (weights.Set, error) {
 	t, err := New(ctx, session, task, settings)
 	if err != nil {
 		return nil, err
 	}
-	if t.Done() > 0 {
+	// A changed flag or text would fail this too, but the checkpoint has said which it was.
+	if err := settings.Result.checkReplaceable(Mark(task, settings)); err != nil {
+		return nil, err
+	}
+	if announce(); t.Done() > 0 {
 		v.Say(t.describeResumption())
 	}
 	var seconds []float64
