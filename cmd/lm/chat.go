@@ -12,6 +12,7 @@ import (
 
 	"github.com/syrinx/syrinx/internal/abandon"
 	"github.com/syrinx/syrinx/internal/cli"
+	"github.com/syrinx/syrinx/internal/textfile"
 	"github.com/syrinx/syrinx/llama"
 )
 
@@ -69,16 +70,26 @@ func (t *conversation) answer(ctx context.Context, c *cli.Console, message strin
 }
 
 func (t *conversation) converse(ctx context.Context, c *cli.Console) error {
-	lines, interactive := bufio.NewScanner(c.Stdin), cli.IsTerminal(c.Stdin)
-	lines.Buffer(nil, llama.MaxTextBytes)
+	var lines *bufio.Scanner
+	scan := func() (bool, error) {
+		if lines == nil {
+			lines = bufio.NewScanner(textfile.Decoding(c.Stdin))
+			lines.Buffer(nil, llama.MaxTextBytes)
+		}
+		return lines.Scan(), lines.Err()
+	}
+	interactive := cli.IsTerminal(c.Stdin)
 	if interactive {
 		c.Say("Type a message. /reset starts again, and /exit or Ctrl-D ends.")
 	}
-	for {
+	for number := 1; ; number++ {
 		if interactive {
 			_, _ = io.WriteString(c.Stderr, "> ")
 		}
-		more, err := abandon.When(ctx, func() (bool, error) { return lines.Scan(), lines.Err() })
+		more, err := abandon.When(ctx, scan)
+		if err == nil {
+			err = checkLine(number, lines.Text())
+		}
 		if err != nil {
 			return fmt.Errorf("cannot read standard input: %w", err)
 		}

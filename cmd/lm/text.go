@@ -45,12 +45,20 @@ func decodeText(r io.Reader, limit int) (string, error) {
 	}
 	number := 0
 	for line := range strings.Lines(decoded) {
-		// UTF-16 with no mark can pass for UTF-8, but for its zeros.
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", fmt.Errorf("line %d is not text in UTF-8; save the file as UTF-8", number)
+		number++
+		if err := checkLine(number, line); err != nil {
+			return "", err
 		}
 	}
 	return decoded, nil
+}
+
+func checkLine(number int, line string) error {
+	// UTF-16 with no mark can pass for UTF-8, but for its zeros.
+	if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		return fmt.Errorf("line %d is not text in UTF-8; save the file as UTF-8", number)
+	}
+	return nil
 }
 
 // readPrompt takes a lone dash for standard input, less the line end that echo and editors add.

@@ -41,6 +41,18 @@ func TestTextIsOnlyDecoded(t *testing.T) {
 	}
 }
 
+func TestChatDecodesAndChecksItsLines(t *testing.T) {
+	const turns = "Who?\r\nWhere?\r\n"
+	chat := strings.Fields("chat --device cpu --temperature 0 --n 4 --model " + tinyLlamas + "/grouped")
+	want, _ := lm(t, turns, 0, chat...)
+	if got, _ := lm(t, inUTF16("\ufeff"+turns, binary.LittleEndian), 0, chat...); got != want {
+		t.Errorf("UTF-16 gave %q, want %q", got, want)
+	}
+	if _, stderr := lm(t, "Who?\ncaf\xe9\n", 1, chat...); !strings.Contains(stderr, "line 2 is not text") {
+		t.Errorf("Latin-1 gave %q", stderr)
+	}
+}
+
 func TestTextMayReachItsLimit(t *testing.T) {
 	long := strings.Repeat("a", 17<<20)
 	if got, err := readFromInput(t, long, lmtrain.MaxTextBytes); got != long {
