@@ -58,14 +58,14 @@ func TestTrainingAgainLosesNothing(t *testing.T) {
 }
 
 func TestAnotherRunsModelIsNotReplaced(t *testing.T) {
-	for _, architecture := range []string{"--arch mlp", "--arch llama"} {
+	for change, architecture := range map[string]string{" --seed 1": "--arch mlp", " --lr 0.01": "--arch llama", " --steps 4": "--arch mlp"} {
 		out, other := t.TempDir(), t.TempDir()
 		trainBriefly(t, out, 0, architecture)
-		trainBriefly(t, other, 0, architecture+" --seed 1")
+		trainBriefly(t, other, 0, architecture+change)
 		must(t, os.Rename(filepath.Join(other, "model.safetensors"), filepath.Join(out, "model.safetensors")))
 		before := filesIn(t, out)
 		if stderr := trainBriefly(t, out, 2, architecture+" --steps 3"); !strings.Contains(stderr, "not from the run") || !maps.Equal(filesIn(t, out), before) {
-			t.Errorf("%s gave %q, or changed a file", architecture, stderr)
+			t.Errorf("%s gave %q, or changed a file", change, stderr)
 		}
 	}
 }
@@ -96,7 +96,7 @@ func TestResumingNamesTheFlagThatChanged(t *testing.T) {
 		out := t.TempDir()
 		trainBriefly(t, out, 0, architecture)
 		for _, change := range changes {
-			if stderr := trainBriefly(t, out, 1, architecture+" "+change); !strings.Contains(stderr, strings.Fields(change)[0]) {
+			if stderr := trainBriefly(t, out, 1, architecture+" "+change); !strings.Contains(stderr, strings.Fields(change)[0]) || !strings.Contains(stderr, "delete both") {
 				t.Errorf("%s %s gave %q", architecture, change, stderr)
 			}
 		}

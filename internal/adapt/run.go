@@ -104,7 +104,8 @@ func (r *run) train(ctx context.Context, session *graph.Session, outcome *train.
 	task, settings := r.plan.task(session, trainee, r.Seed), r.settings(r.base.architecture.Width)
 	task.Identity, settings.Accumulate, settings.Checkpoint = identity, r.plan.passes, r.to.checkpoint
 	identity["data"], identity["batch frames"] = r.plan.digest(), fmt.Sprint(r.BatchFrames)
-	if settings.Result, err = r.to.result(r.base, r.Full); err != nil {
+	job := train.Job{Task: task, Settings: settings, Voice: r.Voice}
+	if job.Result, err = r.to.result(r.base, r.Full); err != nil {
 		return err
 	}
 	if r.Full {
@@ -112,23 +113,26 @@ func (r *run) train(ctx context.Context, session *graph.Session, outcome *train.
 			return err
 		}
 	}
-	learned, err := train.Fit(ctx, session, task, settings, r.Voice, outcome, func() { r.announce(trainee, outcome.Device, settings.Rate) })
-	if err != nil {
-		return err
+	job.Announce = func() { r.announce(trainee, outcome.Device, settings.Rate) }
+	job.Store = func(w io.Writer, learned weights.Set, mark string) error {
+		stored, description, err := r.stored(trainee, learned)
+		if err != nil {
+			return err
+		}
+		description.Run = mark
+		return stored.Write(ctx, w, description, nil)
 	}
-	var description weights.Description
-	if r.Full {
-		learned = trainee.Checkpoint(learned)
-		description, err = r.base.parts.Describe(graph.F16, r.base.vocabulary)
-		err = cmp.Or(err, r.to.copyVocoder(r.base))
-	} else {
-		description, err = trainee.DescribeLoRA(r.base.vocabulary.Text())
+	return job.Fit(ctx, session, outcome)
+}
+
+// stored returns what the result's file holds. A whole model also gets its vocoder now.
+func (r *run) stored(trainee *f5.Trainee, learned weights.Set) (weights.Set, weights.Description, error) {
+	if !r.Full {
+		description, err := trainee.DescribeLoRA(r.base.vocabulary.Text())
+		return learned, description, err
 	}
-	if err != nil {
-		return err
-	}
-	description.Run = train.Mark(task, settings)
-	return settings.Result.Write(func(w io.Writer) error { return learned.Write(ctx, w, description, nil) })
+	description, err := r.base.parts.Describe(graph.F16, r.base.vocabulary)
+	return trainee.Checkpoint(learned), description, cmp.Or(err, r.to.copyVocoder(r.base))
 }
 
 func (r *run) announce(trainee *f5.Trainee, device string, rate float64) {

@@ -87,6 +87,26 @@ func TestAnInterruptedRunResumesExactly(t *testing.T) {
 	wantError(t, err, "cannot resume", `"data"`)
 }
 
+func TestARunKeepsItsOutputToItself(t *testing.T) {
+	o, _ := small(t)
+	second := o
+	o.Working = func(task string, done float64) {
+		if task == "training" && done == 0.5 {
+			_, err := Run(t.Context(), second)
+			wantError(t, err, "another run is training")
+			put(t, o.Output, "mine")
+		}
+	}
+	_, err := Run(t.Context(), o)
+	if wantError(t, err, "would overwrite"); string(read(t, o.Output)) != "mine" {
+		t.Error("a file that came during the run was replaced")
+	}
+	must(t, os.Remove(o.Output))
+	if result, err := Run(t.Context(), second); err != nil || result.StepSeconds != 0 || !isFile(o.Output) {
+		t.Errorf("the checkpoint did not give the adapter: %+v, %v", result, err)
+	}
+}
+
 func TestDivergingKeepsTheLastGoodCheckpoint(t *testing.T) {
 	o, said := small(t)
 	// The rate is harmless at first, and each step's weight decay then multiplies the weights.
@@ -116,6 +136,7 @@ func TestTheStoredCheckpointResumes(t *testing.T) {
 	o.Warmup, o.Rate = 20, 0.1
 	whole, err := Run(t.Context(), o)
 	must(t, err)
+	must(t, os.Remove(whole.Output))
 	put(t, whole.Checkpoint, string(read(t, "../../testdata/stored/format1-lora.checkpoint")))
 	resumed, err := Run(t.Context(), o)
 	must(t, err)

@@ -78,24 +78,29 @@ func Run(ctx context.Context, backend graph.Backend, device, text string, o Opti
 	if err != nil {
 		return nil, err
 	}
-	settings.Checkpoint, settings.Result = to.checkpoint, to.result(files)
+	settings.Checkpoint = to.checkpoint
 	if err := os.MkdirAll(filepath.Dir(to.weights), 0o777); err != nil {
 		return nil, fmt.Errorf("%w; give --output another path", err)
 	}
 
 	r := &Result{Outcome: train.Outcome{Output: to.output, Checkpoint: to.checkpoint, Picture: to.curve, Device: device}}
-	learned, err := train.Fit(ctx, session, task, settings, o.Voice, &r.Outcome, func() {
+	job := train.Job{Task: task, Settings: settings, Result: to.result(files), Voice: o.Voice}
+	job.Announce = func() {
 		o.Say(fmt.Sprintf("training %.3g M weights on %s, for %d steps at a rate of %.2g", train.Millions(task.Weights), device, o.Steps, settings.Rate))
 		if spans := l.heldOutSpans(); len(spans) > 0 {
 			r.BigramLoss = l.bigramLoss(spans)
 			o.Say(fmt.Sprintf("a bigram model's held-out loss is %.4f", r.BigramLoss))
 		}
-	})
-	if err != nil {
+	}
+	job.Store = func(w io.Writer, learned weights.Set, mark string) error {
+		stored, err := l.stored(ctx, learned)
+		if err != nil {
+			return err
+		}
+		return stored.WritePlain(ctx, w, metadata(mark))
+	}
+	if err := job.Fit(ctx, session, &r.Outcome); err != nil {
 		return nil, err
 	}
-	if learned, err = l.stored(ctx, learned); err != nil {
-		return nil, err
-	}
-	return r, settings.Result.Write(func(w io.Writer) error { return learned.WritePlain(ctx, w, metadata(train.Mark(task, settings))) })
+	return r, nil
 }

@@ -85,10 +85,15 @@ func (t *Trainer) resume(ctx context.Context) error {
 	}
 	defer func() { _ = file.Close() }()
 	if err := t.load(ctx, bufio.NewReader(file)); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("cannot resume from %s: %w; delete it to start afresh", path, err)
+		return unfitCheckpoint{fmt.Errorf("cannot resume from %s: %w", path, err)}
 	}
 	return ctx.Err()
 }
+
+type unfitCheckpoint struct{ cause error }
+
+func (u unfitCheckpoint) Error() string { return u.cause.Error() + "; delete it to start afresh" }
+func (u unfitCheckpoint) Unwrap() error { return u.cause }
 
 func (t *Trainer) startAfresh() error {
 	for _, p := range t.learned {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -41,29 +42,60 @@ func Millions(set weights.Set) (millions float64) {
 	return millions
 }
 
-// Fit runs a task to its end and returns what was learned. It shows the losses,
-// and draws them in the outcome's picture, at each evaluation. It calls announce
-// once it knows that the run can start.
-func Fit(ctx context.Context, session *graph.Session, task Task, settings Settings, v Voice, o *Outcome, announce func()) (weights.Set, error) {
-	t, err := New(ctx, session, task, settings)
+// A Job is a whole run, from its checkpoint to its result.
+type Job struct {
+	Task     Task
+	Settings Settings
+	Result   Result
+	Voice    Voice
+	// Announce is called once it is known that the run can start.
+	Announce func()
+	// Store writes the result's weights, with the mark in their metadata as syrinx.run.
+	Store func(w io.Writer, learned weights.Set, mark string) error
+}
+
+// Fit runs a job to its end, and writes what was learned. It shows the losses,
+// and draws them in the outcome's picture, at each evaluation.
+func (j Job) Fit(ctx context.Context, session *graph.Session, o *Outcome) error {
+	unlock, err := j.Result.lock()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	defer unlock()
+	t, err := New(ctx, session, j.Task, j.Settings)
+	if unfit, ok := errors.AsType[unfitCheckpoint](err); ok && IsPresent(j.Result.Weights) {
+		return fmt.Errorf("%w; give another --output, or delete both it and %s", unfit.cause, j.Result.Weights)
+	} else if err != nil {
+		return err
 	}
 	// A changed flag or text would fail this too, but the checkpoint has said which it was.
-	if err := settings.Result.checkReplaceable(Mark(task, settings)); err != nil {
-		return nil, err
+	if err := j.Result.checkReplaceable(t.curve.Training); err != nil {
+		return err
 	}
-	if announce(); t.Done() > 0 {
+	j.Announce()
+	learned, err := t.fit(ctx, j.Voice, o)
+	if err != nil {
+		return err
+	}
+	// Hours may have passed. The checkpoint has the weights, so the same command can write them later.
+	if err := j.Result.checkReplaceable(t.curve.Training); err != nil {
+		return err
+	}
+	return j.Result.Write(func(w io.Writer) error { return j.Store(w, learned, markOf(t.curve.Training)) })
+}
+
+func (t *Trainer) fit(ctx context.Context, v Voice, o *Outcome) (weights.Set, error) {
+	if t.Done() > 0 {
 		v.Say(t.describeResumption())
 	}
 	var seconds []float64
 	shown, last := t.Done(), time.Now()
-	err = t.Run(ctx, func(p Progress) {
+	err := t.Run(ctx, func(p Progress) {
 		seconds = append(seconds, time.Since(last).Seconds())
 		if p.Step == 1 && len(t.curve.HeldOut) > 0 {
 			v.Say(fmt.Sprintf("step 0 of %d: held-out loss %.4f", p.Steps, t.curve.HeldOut[0].Loss))
 		}
-		if p.Step == p.Steps || settings.EvaluateEvery > 0 && p.Step%settings.EvaluateEvery == 0 {
+		if p.Step == p.Steps || t.settings.EvaluateEvery > 0 && p.Step%t.settings.EvaluateEvery == 0 {
 			v.Say(describe(p, t.curve.Training[shown:]))
 			if err := atomicfile.Write(o.Picture, t.curve.WritePNG); err != nil {
 				v.Warn(err.Error())
@@ -74,7 +106,7 @@ func Fit(ctx context.Context, session *graph.Session, task Task, settings Settin
 		last = time.Now()
 	})
 	if errors.Is(err, context.Canceled) && t.Done() > 0 {
-		v.Say(fmt.Sprintf("step %d is saved in %s; the same command carries on, and with --steps %[1]d writes what has been learned", t.Done(), settings.Checkpoint))
+		v.Say(fmt.Sprintf("step %d is saved in %s; the same command carries on, and with --steps %[1]d writes what has been learned", t.Done(), t.settings.Checkpoint))
 	}
 	if err != nil {
 		return nil, err

@@ -3,12 +3,17 @@ package train
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+
+	"github.com/gofrs/flock"
 
 	"github.com/syrinx/syrinx/internal/atomicfile"
 	"github.com/syrinx/syrinx/internal/setting"
@@ -19,24 +24,50 @@ const markBytes = 4096
 
 // A Result is the files that a finished run writes.
 type Result struct {
-	// Weights is the path of a safetensors file, whose metadata holds the run's [Mark].
+	// Weights is the path of a safetensors file, whose metadata holds a mark of the run.
 	Weights string
 	// Companions are the content of the files that go with it, by path.
 	Companions map[string][]byte
 }
 
-// Mark is the same for a run and for any that can carry it on.
-func Mark(task Task, settings Settings) string {
-	identity := settings.identity(task.Identity)
-	delete(identity, rateKey)
-	text, _ := json.Marshal(identity)
-	return fmt.Sprintf("%.16x", sha256.Sum256(text))
+// markOf names a model by the losses that led to it, which only its own checkpoint starts with.
+func markOf(losses []float32) string {
+	hash := sha256.New()
+	_ = binary.Write(hash, binary.LittleEndian, losses) // a hash takes all that it is given
+	return fmt.Sprintf("%d:%.16x", len(losses), hash.Sum(nil))
+}
+
+var storedMark = regexp.MustCompile(`"syrinx\.run":"((\d{1,9}):[0-9a-f]+)"`)
+
+func cameFrom(path string, losses []float32) bool {
+	match := storedMark.FindSubmatch(startOf(path, markBytes))
+	if match == nil {
+		return false
+	}
+	steps, _ := strconv.Atoi(string(match[2]))
+	return steps <= len(losses) && markOf(losses[:steps]) == string(match[1])
+}
+
+// lock keeps a second run from sharing the files.
+func (r Result) lock() (unlock func(), _ error) {
+	folder, name := filepath.Split(r.Weights)
+	lock := flock.New(folder+"."+name+".lock", flock.SetPermissions(0o666))
+	// Where the file system has no locks, the last check before writing must do.
+	if locked, err := lock.TryLock(); err == nil && !locked {
+		return nil, fmt.Errorf("another run is training %s; wait for it, or give --output another path", r.Weights)
+	}
+	return func() {
+		// Windows cannot remove a file that is open, and elsewhere it is safer to.
+		if removed := os.Remove(lock.Path()) == nil; lock.Unlock() == nil && !removed {
+			_ = os.Remove(lock.Path())
+		}
+	}, nil
 }
 
 // checkReplaceable refuses files that were edited, or put there from another run.
-func (r Result) checkReplaceable(mark string) error {
+func (r Result) checkReplaceable(losses []float32) error {
 	const remedy = "move it away, or give another path"
-	if IsPresent(r.Weights) && !HasMetadata(r.Weights, mark) {
+	if IsPresent(r.Weights) && !cameFrom(r.Weights, losses) {
 		return setting.Invalid("--output would overwrite %s, which is not from the run that its checkpoint holds; %s", r.Weights, remedy)
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.Companions)) {
@@ -67,9 +98,9 @@ func IsPresent(path string) bool {
 	return err == nil && info.Size() > 0
 }
 
-// HasMetadata reports whether a safetensors file has the text as a key or a value.
-func HasMetadata(path, text string) bool {
-	return bytes.Contains(startOf(path, markBytes), []byte(`"`+text+`"`))
+// HasMetadata reports whether a safetensors file has that key in its metadata.
+func HasMetadata(path, key string) bool {
+	return bytes.Contains(startOf(path, markBytes), []byte(`"`+key+`":`))
 }
 
 // startOf returns what it can read of a file, up to a size.

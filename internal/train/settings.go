@@ -37,8 +37,6 @@ type Settings struct {
 
 	// Checkpoint is a file that Run resumes from if it exists, and saves to. It may be empty.
 	Checkpoint string
-	// Result is what the caller of [Fit] will write. It may be empty.
-	Result Result
 	// These count steps. Zero means only at the end.
 	SaveEvery, EvaluateEvery int
 }
