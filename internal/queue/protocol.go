@@ -62,6 +62,7 @@ type ticket struct {
 	Item   string          `json:"item"`
 	Run    string          `json:"run"`
 	Losses int             `json:"losses,omitempty"` // before it was last handed back
+	Unable string          `json:"unable,omitempty"` // the host of a worker that lacked what it needs
 	Order  json.RawMessage `json:"order,omitempty"`
 	Stored *blob           `json:"stored,omitempty"`
 }
@@ -95,7 +96,7 @@ func (o offer) valid() bool {
 func (p presence) valid() bool { return isDigest(p.Worker) }
 
 func (t ticket) valid() bool {
-	return isDigest(t.Item) && t.Losses >= 0 && t.Losses <= maxLosses && (t.Stored == nil || t.Stored.valid(maxOrderBytes))
+	return isDigest(t.Item) && t.Losses >= 0 && t.Losses <= maxLosses && len(t.Unable) <= maxLineBytes && (t.Stored == nil || t.Stored.valid(maxOrderBytes))
 }
 
 func (r report) valid() bool { return isDigest(r.Item) }

@@ -64,7 +64,9 @@ func TestBrokenWorkerStopsAndFailsNothing(t *testing.T) {
 	broken := shouter{func(context.Context, batch.Work, batch.Task) error {
 		return fmt.Errorf("no device: %w", syrinx.ErrUnavailable)
 	}}
-	wantError(t, startWorker(t, testWorker(coordinator.url(t), broken)).wait(), "no device")
+	for range maxLosses + 1 { // as a service manager would restart it
+		wantError(t, startWorker(t, testWorker(coordinator.url(t), broken)).wait(), "no device")
+	}
 	startWorker(t, testWorker(coordinator.url(t), shouter{}))
 	check(t, coordinator.wait())
 	l.want(t, "A", "B")
@@ -76,6 +78,7 @@ func TestItemThatNoWorkerCanSpeakStopsOnlyOne(t *testing.T) {
 	coordinator := startBatch(t, Coordinator{Listener: anyPort}, l)
 	broken := testWorker(coordinator.url(t), shouter{func(context.Context, batch.Work, batch.Task) error { return syrinx.ErrUnavailable }})
 	wantError(t, startWorker(t, broken).wait(), syrinx.ErrUnavailable.Error())
+	broken.hostName = "another"
 	second := startWorker(t, broken)
 	check(t, errors.Join(coordinator.wait(), second.stop()))
 	wantError(t, errors.New(l.result(0)), "failed: "+syrinx.ErrUnavailable.Error())

@@ -24,6 +24,7 @@ type shift struct {
 	drawn  map[*posting]func() bool // each stops the watch for its batch's end
 	turn   int
 	spoken atomic.Int64
+	unfit  atomic.Bool // the machine lacks something, for which no item is to blame
 }
 
 func (w *worker) workShift(ctx context.Context) error {
@@ -43,7 +44,7 @@ func (w *worker) workShift(ctx context.Context) error {
 	}
 	handedBack := 0
 	for _, l := range s.held {
-		if working.Err() == nil {
+		if working.Err() == nil && !s.unfit.Load() {
 			l.ticket.Losses++ // the item may be what stopped the executor
 		}
 		if l.wanted() {

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,6 +68,8 @@ func (s *shift) Deliver(ctx context.Context, task batch.Task, produce batch.Prod
 		s.spoken.Add(1)
 		err = l.submit(ctx, file, outcome)
 	case s.atFault(l, failure):
+		l.ticket.Unable = s.worker.host
+		s.unfit.Store(true)
 		return failure
 	default:
 		err = l.settle(ctx, report{Error: fmt.Sprintf("%v (on %s)", failure, s.worker.name)})
@@ -83,8 +86,8 @@ func (s *shift) atFault(l *lease, failure error) bool {
 	if path, ok := errors.AsType[*fs.PathError](failure); ok && path.Op == "write" && filepath.Dir(path.Path) == s.folder {
 		return true
 	}
-	// An item that has already stopped one worker may not stop another, and the coordinator's own fails it as it would alone.
-	return errors.Is(failure, syrinx.ErrUnavailable) && l.ticket.Losses == 0 && s.worker.only == ""
+	// An item that has already stopped one machine may not stop another, and the coordinator's own fails it as it would alone.
+	return errors.Is(failure, syrinx.ErrUnavailable) && cmp.Or(l.ticket.Unable, s.worker.host) == s.worker.host && s.worker.only == ""
 }
 
 func (l *lease) submit(ctx context.Context, file *os.File, outcome batch.Outcome) error {

@@ -21,13 +21,15 @@ type Worker struct {
 	Precision, Whisper string
 	// Notify, if set, is given lines for the user, from several goroutines.
 	Notify func(line string)
+
+	hostName string // lets a test stand for another machine
 }
 
 type worker struct {
 	Worker
-	link     *link
-	id, name string
-	only     string // for a coordinator's own worker: its batch, which it is known to fit
+	link           *link
+	id, host, name string
+	only           string // for a coordinator's own worker: its batch, which it is known to fit
 
 	modelLock   sync.Mutex
 	modelDigest string
@@ -78,8 +80,9 @@ func (w Worker) notify(line string) {
 }
 
 func newWorker(w Worker, l *link) *worker {
-	host, _ := os.Hostname()
-	return &worker{Worker: w, link: l, id: randomName(), name: fmt.Sprintf("%s/%d", cmp.Or(host, "unnamed"), os.Getpid())}
+	own, _ := os.Hostname()
+	host := cmp.Or(w.hostName, own, "unnamed")
+	return &worker{Worker: w, link: l, id: randomName(), host: host, name: fmt.Sprintf("%s/%d", host, os.Getpid())}
 }
 
 func (w *worker) serve(ctx context.Context) error {
