@@ -14,8 +14,8 @@ import (
 )
 
 type batchCommand struct {
-	Jobs       string `arg:"" help:"JSON Lines, CSV, TSV, plain lines, SRT, or a folder of .txt and .md chapters; - is standard input."`
-	JobsFormat string `group:"Input" placeholder:"jsonl|csv|tsv|lines|srt" help:"The list's format (default: by its extension, or else its content)."`
+	Jobs       string `arg:"" help:"JSON Lines, CSV, TSV, plain lines, SRT, WebVTT, or a folder of .txt and .md chapters; - is standard input."`
+	JobsFormat string `group:"Input" placeholder:"jsonl|csv|tsv|lines|srt|vtt" help:"The list's format (default: by its extension, or else its content)."`
 
 	Output string `group:"Output" short:"o" required:"" placeholder:"DIR" help:"The folder for each item's file and manifest.jsonl. What is finished there is kept."`
 	Format string `group:"Output" default:"wav" placeholder:"wav|flac|mp3|opus|pcm" help:"The audio's format (default: wav)."`
@@ -58,7 +58,7 @@ func (b *batchCommand) Run(ctx context.Context, c *cli.Console) error {
 	defer work.Close()
 	report.open(work)
 	if !work.NeedsCloning() {
-		options.Model, options.Vocab, options.Vocoder = "", "", "" // or it would be loaded
+		options.Model, options.Vocab, options.Vocoder, options.LoRA = "", "", "", "" // or it would be loaded
 	}
 	local := batch.Local{Voices: syrinx.VoiceOptions{Offline: options.Offline, Notify: options.Notify, Progress: options.Progress}}
 	if report.Pending > 0 && !b.Machines.NoSpeak {

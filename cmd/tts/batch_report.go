@@ -32,6 +32,7 @@ type batchReport struct {
 	started time.Time
 	workers atomic.Int64
 	warned  map[string]bool
+	repeats int // of warnings that were shown for an earlier item
 }
 
 func (r *batchReport) setWorkers(n int) { r.workers.Store(int64(n)) }
@@ -93,10 +94,12 @@ func (r *batchReport) Finished(e batch.Entry, share float64) {
 	}
 	r.Spoken, r.Seconds = r.Spoken+1, r.Seconds+e.Duration
 	for _, warning := range e.Warnings {
-		if !r.warned[warning] { // a clip's would come with every item
-			r.warned[warning] = true
-			r.console.Warn([]string{e.ID + ": " + warning})
+		if r.warned[warning] { // a clip's would come with every item
+			r.repeats++
+			continue
 		}
+		r.warned[warning] = true
+		r.console.Warn([]string{e.ID + ": " + warning})
 	}
 	line := fmt.Sprintf("%d/%d %s (%.2f s)", r.Items-r.Pending, r.Items, e.File, e.Duration)
 	if left, known := timeLeft(time.Since(r.started), share); known && r.Pending > 0 {
@@ -120,6 +123,9 @@ func timeLeft(elapsed time.Duration, share float64) (left time.Duration, known b
 // finish tells what was done, even by a run that has been cut short.
 func (r *batchReport) finish(err error, asJSON bool) error {
 	r.Elapsed = time.Since(r.started).Seconds()
+	if r.repeats > 0 {
+		r.console.Note(fmt.Sprintf("warnings that were repeated for later items: %d; %s has each item's", r.repeats, r.Manifest))
+	}
 	r.console.Say(fmt.Sprintf("%d spoken, %d already done, %d failed, %d pending: %.2f s of new audio in %.2f s", r.Spoken, r.Kept, r.Failed, r.Pending, r.Seconds, r.Elapsed))
 	if asJSON {
 		err = cmp.Or(err, r.console.PrintJSON(r))

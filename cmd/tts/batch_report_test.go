@@ -21,3 +21,9 @@ func TestBatchTimeLeftWaitsForEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchCountsTheWarningsThatItDoesNotRepeat(t *testing.T) {
+	enterBatch(t)
+	r := wantCounts(t, batchCounts{Spoken: 3}, batching(writeList(t, "a.txt", "One [nobody].", "Two [nobody].", "Three [nobody]."))...)
+	wantParts(t, r.stderr, "names no voice", "repeated for later items: 2;")
+}

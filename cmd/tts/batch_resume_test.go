@@ -95,3 +95,13 @@ func TestBatchRenumbersLinesWithoutSpeakingThemAgain(t *testing.T) {
 		t.Error("the audio did not follow its line")
 	}
 }
+
+func TestBatchLoadsNoAdapterForItsPresets(t *testing.T) {
+	enterBatch(t)
+	run := func(want batchCounts, words string) {
+		list := writeList(t, "a.csv", "text,voice", "One.,", words+","+tinyPreset)
+		wantCounts(t, want, batching(list, "--ref", digitsClip, "--model", tinyModel, "--lora", storedAdapter, "--steps", "1")...)
+	}
+	run(batchCounts{Spoken: 2}, "Two.")
+	run(batchCounts{Spoken: 1, Kept: 1}, "Three.")
+}

@@ -70,7 +70,7 @@ func TestBatchFitsEachCueToItsTime(t *testing.T) {
 				cues = append(cues, fmt.Sprintf("%d\n00:0%d:00,000 --> 00:0%d:%06.3f\n%s\n", i+1, i, i, slot, words))
 			}
 			r := wantCounts(t, batchCounts{Spoken: 2, Failed: 1}, batching(writeList(t, "a.srt", cues...), append(voice, "--format", "pcm")...)...)
-			wantParts(t, r.stderr, "a.srt, line 10 (id 0003)")
+			wantParts(t, r.stderr, "a.srt, line 10 (id 0003)", "lengthen the cue")
 			for i, slot := range slots[:2] {
 				e := batchManifest(t, 3)[fmt.Sprintf("000%d", i+1)]
 				if seconds := float64(len(readFile(t, "out/"+e.File))) / 2 / float64(e.SampleRate); math.Abs(seconds-slot) > 0.001 || *e.Start != float64(60*i) {

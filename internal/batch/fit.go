@@ -34,8 +34,10 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 			return nil, err
 		}
 		if usual > task.Slot && r.Duration == 0 { // the clip's pace was not known in time
-			r.Duration = task.Slot
-			if speech, err = engine.Speak(ctx, r); err != nil {
+			if r, err = lasting(r, task.Slot); err == nil {
+				speech, err = engine.Speak(ctx, r)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -45,7 +47,9 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 		case r.Speed == maxSpeed || r.Duration > 0:
 			return nil, fmt.Errorf("the text takes %.2f s at its fastest, and its cue has %.2f s; shorten the text or lengthen the cue", speech.Seconds(), task.Slot)
 		case task.onlyClones():
-			r.Duration = task.Slot
+			if r, err = lasting(r, task.Slot); err != nil {
+				return nil, err
+			}
 		default:
 			// A preset's length is not in proportion to its speed: each sound takes whole frames.
 			r.Speed = min(cmp.Or(r.Speed, 1)*margin*speech.Seconds()/task.Slot, maxSpeed)
@@ -61,6 +65,15 @@ func fit(ctx context.Context, engine *syrinx.Engine, task Task, r syrinx.Request
 	copy(samples, speech.Samples)
 	speech.Samples = samples
 	return speech, nil
+}
+
+// lasting gives a clone's request, which is sound without it, the length of its cue.
+func lasting(r syrinx.Request, slot float64) (syrinx.Request, error) {
+	r.Duration = slot
+	if _, err := r.Plan(); err != nil {
+		return r, fmt.Errorf("the text cannot be said in the %.2f s of its cue; shorten the text or lengthen the cue", slot)
+	}
+	return r, nil
 }
 
 func plannedSeconds(r syrinx.Request) (float64, error) {

@@ -109,8 +109,8 @@ func (s speaker) prepare(ctx context.Context, task Task) (r syrinx.Request, seco
 	}
 	r.Progress = func(done float64) { s.work.Progress(task, done) }
 	paceKnown := r.Voice.Transcript() != "" // until Whisper has heard a clip, its plan is a guess
-	if seconds, err = plannedSeconds(r); task.Slot > 0 && seconds > task.Slot && task.onlyClones() && paceKnown {
-		r.Duration = task.Slot // which saves speaking it once only to find it too long
+	if seconds, err = plannedSeconds(r); err == nil && task.Slot > 0 && seconds > task.Slot && task.onlyClones() && paceKnown {
+		r, err = lasting(r, task.Slot) // which saves speaking it once only to find it too long
 	}
 	return r, seconds, err
 }

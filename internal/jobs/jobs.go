@@ -52,11 +52,12 @@ func (f Faults) Error() string {
 }
 
 var parsers = map[string]func(*reader, string){
-	"jsonl": (*reader).jsonLines, "csv": (*reader).table, "tsv": (*reader).table, "lines": (*reader).lines, "srt": (*reader).subtitles,
+	"jsonl": (*reader).jsonLines, "csv": (*reader).table, "tsv": (*reader).table, "lines": (*reader).lines,
+	"srt": (*reader).subtitles, "vtt": (*reader).webVTT,
 }
 
 var extensionFormats = map[string]string{
-	".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".srt": "srt",
+	".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".srt": "srt", ".vtt": "vtt",
 }
 
 // Load reads a file or a folder. An empty format is told from the extension, or else from the content.
@@ -94,7 +95,7 @@ type reader struct {
 
 func (r *reader) read(source io.Reader, format string) (*List, error) {
 	if format != "" && parsers[format] == nil {
-		return nil, setting.Invalid("--jobs-format must be jsonl, csv, tsv, lines or srt, not %.40q", format)
+		return nil, setting.Invalid("--jobs-format must be jsonl, csv, tsv, lines, srt or vtt, not %.40q", format)
 	}
 	content, err := r.decode(source, r.name, true)
 	if err != nil {
@@ -111,9 +112,11 @@ func formatOf(content string) string {
 	switch {
 	case jsonOpening.MatchString(content):
 		return "jsonl"
+	case webVTTOpening.MatchString(first):
+		return "vtt"
 	case cueTimes.MatchString(first) || cueTimes.MatchString(rest):
 		return "srt"
-	case findHeader(content).known > 1:
+	case looksLikeTable(content):
 		return "csv"
 	}
 	return "lines"

@@ -106,6 +106,33 @@ func TestCuesKeepTheirTimesAndLoseTheirMarkup(t *testing.T) {
 	}
 }
 
+const webCues = "WEBVTT - a title\nKind: captions\n\nNOTE not\nspoken\n\nSTYLE\n::cue { color: red }\n\nfirst\n00:01.000 --> 00:02.500 line:0\n" +
+	"<v Ann>One</v> &amp;\n<00:02.000><c.loud>two.</c>\n\n00:03.000-->00:04.000\n♪\n\n3\n01:02:03.500 --> 01:02:05.250\n42\n"
+
+func TestWebVTTReadsAsSRTDoes(t *testing.T) {
+	for _, name := range []string{"a.vtt", "a.txt"} {
+		wantItems(t, name, webCues, Item{ID: "0001", Text: "One & two.", Start: 1, End: 2.5}, Item{ID: "0003", Text: "42", Start: 3723.5, End: 3725.25})
+	}
+}
+
+func TestCuesMayHoldATimeAndEndInAStrayNumber(t *testing.T) {
+	list := wantItems(t, "a.srt", "1\n00:00:01,000 --> 00:00:02,000\n<i>At\n10:30 tonight.</i>\n\n2\n", Item{ID: "0001", Text: "At 10:30 tonight.", Start: 1, End: 2})
+	if len(list.Warnings) != 1 || !strings.Contains(list.Warnings[0], "line 6: the file ends") {
+		t.Errorf("got %q", list.Warnings)
+	}
+}
+
+func TestHeadersAreToldFromDataAndFromSentences(t *testing.T) {
+	want := []Item{{ID: "0001", Text: "Welcome"}, {ID: "0002", Text: "Enter your ID"}}
+	wantItems(t, "a.csv", "Name,Text,Type\nintro,Welcome,text\nid,Enter your ID,text\n", want...)
+	wantItems(t, "a.txt", "Filename\tText\na\tWelcome\nb\tEnter your ID\n", want...)
+	wantItems(t, "a.txt", "Call, text, or write.\nWelcome\n", Item{ID: "0001", Text: "Call, text, or write."}, Item{ID: "0002", Text: "Welcome"})
+	list := wantItems(t, "a.csv", "a,Lost\nid,text\n,Welcome\n", want[0])
+	if len(list.Warnings) != 1 || !strings.Contains(list.Warnings[0], "line 1: the row is above the header") {
+		t.Errorf("got %q", list.Warnings)
+	}
+}
+
 func TestChaptersComeInNaturalOrder(t *testing.T) {
 	folder := t.TempDir()
 	for _, name := range []string{"Chapter 10.txt", "chapter 2.MD", "Chapter 01.txt", "Chapter 2b.txt", "._Chapter 01.txt", "cover.png"} {
@@ -158,6 +185,7 @@ var faultyLists = []struct{ name, content, want string }{
 	{"a.jsonl", `{"text":"a","seed":-1}`, "line 1: the seed"},
 	{"a.srt", "1\n00:00:02,000 --> 00:00:01,000\nOne\n", "line 2: the cue must end after"},
 	{"a.srt", cues + "\n4\n02:00:00,000 -> 02:00:01,000\nFour\n", "line 15: cannot read the times"},
+	{"a.vtt", webCues + "\n4.000 --> 5.000\nFour\n", "line 22: cannot read the times"},
 	{"a.srt", "Hello\nthere\n", "line 1: there is text before"},
 	{"a.txt", strings.Repeat("a\n", MaxItems+1), "limit of 100000 items"},
 	{"a.txt", strings.Repeat("a", MaxBytes+1), "limit of 16 MiB"},
@@ -195,6 +223,7 @@ func TestIDsAreSafeNamesOnEverySystem(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(cues)
+	f.Add(webCues)
 	for _, content := range sameLists {
 		f.Add(content)
 	}
@@ -202,7 +231,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(c.content[:min(len(c.content), 400)])
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, format := range []string{"", "jsonl", "csv", "srt"} {
+		for _, format := range []string{"", "jsonl", "csv", "srt", "vtt"} {
 			list, err := Read(strings.NewReader(content), "list", format)
 			if err != nil {
 				continue

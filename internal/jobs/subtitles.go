@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/syrinx/syrinx/internal/text"
 )
@@ -33,8 +34,9 @@ type cue struct {
 func (r *reader) subtitles(content string) {
 	var current cue
 	lines := strings.Split(content, "\n")
+	last := strings.Count(strings.TrimRightFunc(content, unicode.IsSpace), "\n")
 	isTimes := func(i int) bool {
-		return i < len(lines) && (cueTimes.MatchString(lines[i]) || brokenTimes.MatchString(lines[i]))
+		return i < len(lines) && (cueTimes.MatchString(lines[i]) || brokenTimes.MatchString(cueMarkup.ReplaceAllString(lines[i], "")))
 	}
 	isBlank := func(i int) bool { return i < 0 || i >= len(lines) || strings.TrimSpace(lines[i]) == "" }
 	for i, line := range lines {
@@ -44,10 +46,12 @@ func (r *reader) subtitles(content string) {
 			r.addCue(current)
 			current = cue{line: i + 1, start: seconds(match[1:5]), end: seconds(match[5:9])}
 		case isTimes(i):
-			r.fault(r.place(i+1), "cannot read the times %.60q; write them as 00:00:01,000 --> 00:00:02,500", line)
+			r.badTimes(i+1, line)
 		case line == "":
 		case cueNumber.MatchString(line) && isTimes(i+1):
 		case cueNumber.MatchString(line) && isBlank(i-1) && isBlank(i+1) && isTimes(i+2) && !isTimes(max(i-2, 0)): // double-spaced
+		case cueNumber.MatchString(line) && isBlank(i-1) && len(current.words) > 0 && i == last:
+			r.warn("%s: the file ends after a cue's number, so it may have been cut short", r.place(i+1))
 		case current.line == 0 && len(r.faults) == 0:
 			r.fault(r.place(i+1), "there is text before any times; start each cue with such as 00:00:01,000 --> 00:00:02,500")
 		default:
@@ -55,6 +59,10 @@ func (r *reader) subtitles(content string) {
 		}
 	}
 	r.addCue(current)
+}
+
+func (r *reader) badTimes(line int, times string) {
+	r.fault(r.place(line), "cannot read the times %.60q; write them as 00:00:01,000 --> 00:00:02,500", times)
 }
 
 func seconds(parts []string) float64 {

@@ -23,7 +23,26 @@ type header struct {
 	known     int
 }
 
-// findHeader takes the row and the separator that name the most fields, text among them.
+// filled counts the cells that are not empty.
+func (r row) filled() (count int) {
+	for _, cell := range r.cells {
+		if cell != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// beats takes the header that names the most fields. A later row that is no wider
+// and has other cells too is data, such as: id,Enter your ID,text.
+func (h header) beats(other header) bool {
+	if other.known > 0 && h.line > other.line && h.filled() <= other.filled() && h.known < h.filled() {
+		return false
+	}
+	return cmp.Or(h.known-other.known, other.line-h.line, len(h.cells)-len(other.cells)) > 0
+}
+
+// findHeader returns the best row and separator that name a text field.
 func findHeader(content string) (best header) {
 	separators := []byte(",;\t|")
 	if match := separatorLine.FindStringSubmatch(content); match != nil {
@@ -41,7 +60,7 @@ func findHeader(content string) (best header) {
 					h.known++
 				}
 			}
-			if slices.Contains(h.fields, "text") && cmp.Or(h.known-best.known, best.line-h.line, len(h.cells)-len(best.cells)) > 0 {
+			if slices.Contains(h.fields, "text") && h.beats(best) {
 				best = h
 			}
 		}
@@ -50,6 +69,23 @@ func findHeader(content string) (best header) {
 		best.separator = noSeparator
 	}
 	return best
+}
+
+// looksLikeTable asks more of a header that names only the text, since a sentence may have that word between commas.
+func looksLikeTable(content string) bool {
+	h, count := findHeader(content), 0
+	if h.known != 1 || h.filled() == 1 {
+		return h.known > 1
+	}
+	for r := range rows(content, h.separator) {
+		if count++; count > headerRows {
+			break
+		}
+		if len(r.cells) != len(h.cells) || count == 1 && r.line != h.line {
+			return false
+		}
+	}
+	return count > 1
 }
 
 func (r *reader) table(content string) {
@@ -64,6 +100,8 @@ func (r *reader) table(content string) {
 	for row := range rows(content, h.separator) {
 		place := r.place(row.line)
 		switch {
+		case row.line < h.line && h.filled() > 1 && row.filled() >= h.filled():
+			r.warn("%s: the row is above the header on line %d, and is left out", place, h.line)
 		case row.line <= h.line:
 		case row.unclosed:
 			r.fault(place, `a cell opens a quote that is not closed; close it, and write a quote inside a cell as ""`)
