@@ -164,9 +164,19 @@ func wordSpans(words []whisper.Word) []contour.Span {
 func cutTranscript(whole, heard string, cut excerpt.Cut) (transcript string, warnings []string) {
 	const enough = 0.6 // unrelated sentences agree in about a third of their sounds
 	english, words := spoken.LooksEnglish(whole), script.Units(whole)
-	first, end, agreement := align.Locate(align.SoundsOf(script.Units(heard), english), align.SoundsOf(words, english), cut.Position)
+	heardWords := script.Units(heard)
+	heardSounds := align.SoundsOf(heardWords, english)
+	first, end, agreement := align.Locate(heardSounds, align.SoundsOf(words, english), cut.Position)
 	if agreement < enough {
 		return heard, []string{fmt.Sprintf("the transcript cannot fit the clip: it lacks what is heard from %.1f s to %.1f s, so Whisper's words are used", cut.Start, cut.End)}
+	}
+	// If Whisper heard something else where the transcript has its first or last words, those correct it.
+	heardFirst, heardEnd, _ := align.Locate(align.SoundsOf(words[first:end], english), heardSounds, 0)
+	if first <= heardFirst {
+		first = 0
+	}
+	if len(words)-end <= len(heardWords)-heardEnd {
+		end = len(words)
 	}
 	return strings.TrimSpace(strings.Join(words[first:end], "")), nil
 }

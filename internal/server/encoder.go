@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"io"
+	"os"
 	"slices"
 	"time"
 
@@ -18,19 +19,32 @@ type encoder struct {
 	out      *outlet
 	format   codec.Format
 	onePiece bool
+	whole    bool // the client wants a finished file
 
 	writer codec.Writer
-	whole  *memoryFile // set if the audio is held back until its header has the length
+	held   io.ReadWriter // set if the audio is held back until its header has the length
+	spool  *os.File      // the same, if it may be too long for memory
 }
 
-func (e *encoder) add(piece *syrinx.Speech) (err error) {
-	if e.writer == nil {
-		var target io.Writer = e.out
-		if e.onePiece && piece.Seconds() <= maxHeldSeconds && (e.format == codec.WAV || e.format == codec.FLAC) {
-			e.whole = &memoryFile{}
-			target = e.whole
+func (e *encoder) start(first *syrinx.Speech) (err error) {
+	var target io.Writer = e.out
+	switch {
+	case e.whole:
+		if e.spool, err = os.CreateTemp("", "syrinx-speech-"); err != nil {
+			return err
 		}
-		if e.writer, err = codec.NewWriter(target, e.format, piece.SampleRate, audio.Synthetic); err != nil {
+		e.held, target = e.spool, e.spool
+	case e.onePiece && first.Seconds() <= maxHeldSeconds && (e.format == codec.WAV || e.format == codec.FLAC):
+		e.held = &memoryFile{}
+		target = e.held
+	}
+	e.writer, err = codec.NewWriter(target, e.format, first.SampleRate, audio.Synthetic)
+	return err
+}
+
+func (e *encoder) add(piece *syrinx.Speech) error {
+	if e.writer == nil {
+		if err := e.start(piece); err != nil {
 			return err
 		}
 	}
@@ -46,8 +60,11 @@ func (e *encoder) add(piece *syrinx.Speech) (err error) {
 
 func (e *encoder) finish() error {
 	err := e.writer.Close()
-	if err == nil && e.whole != nil {
-		_, err = e.whole.WriteTo(e.out)
+	if err == nil && e.spool != nil {
+		_, err = e.spool.Seek(0, io.SeekStart)
+	}
+	if err == nil && e.held != nil {
+		_, err = io.Copy(e.out, e.held)
 	}
 	return err
 }
@@ -57,6 +74,9 @@ func (e *encoder) discard() {
 	e.out.endAudio()
 	if e.writer != nil {
 		_ = e.writer.Close()
+	}
+	if e.spool != nil {
+		_, _ = e.spool.Close(), os.Remove(e.spool.Name())
 	}
 }
 

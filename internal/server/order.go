@@ -32,10 +32,11 @@ type order struct {
 	// These are not OpenAI's.
 	Seed     *uint64 `json:"seed"`
 	Progress bool    `json:"progress"`
+	Stream   *bool   `json:"stream"`
 }
 
 // fieldTypes say what the fields that are not strings must be.
-var fieldTypes = map[string]string{"speed": "a number", "seed": "a whole number of 0 or more", "progress": "true or false"}
+var fieldTypes = map[string]string{"speed": "a number", "seed": "a whole number of 0 or more", "progress": "true or false", "stream": "true or false"}
 
 // A voiceName is given as a string, or as an object with an id.
 type voiceName string
@@ -78,6 +79,8 @@ func parseOrder(body []byte, maxText int) (o order, err error) {
 		return o, invalid("response_format", "response_format must be mp3, opus, aac, flac, wav or pcm, not %.40q", o.Format)
 	case o.StreamFormat != "" && o.StreamFormat != "audio" && !o.wantsEvents():
 		return o, invalid("stream_format", "stream_format must be audio or sse, not %.40q", o.StreamFormat)
+	case o.wantsWhole() && o.wantsEvents():
+		return o, invalid("stream", "events are a stream; leave out stream, or set stream_format to audio")
 	case o.Progress && !o.wantsEvents():
 		return o, invalid("progress", "progress is sent as events; set stream_format to sse")
 	}
@@ -85,6 +88,8 @@ func parseOrder(body []byte, maxText int) (o order, err error) {
 }
 
 func (o order) wantsEvents() bool { return o.StreamFormat == "sse" }
+
+func (o order) wantsWhole() bool { return o.Stream != nil && !*o.Stream }
 
 func explainJSON(err error) error {
 	if r, ok := errors.AsType[*refusal](err); ok {

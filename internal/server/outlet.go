@@ -8,6 +8,7 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,18 @@ func (o *outlet) allow(d time.Duration) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.allowance += d
+}
+
+// warn adds headers, which reach the client only if nothing has been sent yet.
+func (o *outlet) warn(warnings []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, warning := range warnings {
+		quoted, earlier := strconv.QuoteToASCII(warning), o.header.Values(warningHeader)
+		if len(earlier) < maxWarningHeaders && !slices.Contains(earlier, quoted) {
+			o.header.Add(warningHeader, quoted)
+		}
+	}
 }
 
 func (o *outlet) endAudio() {

@@ -134,3 +134,17 @@ func TestDrainFinishesWhatItCanAndCutsOffTheRest(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUploadThatIsCutOffIsAFailure(t *testing.T) {
+	onFakeClock(t, takes, Options{}, func(t *testing.T, s *site) {
+		conn, err := s.listener.(*pipes).dial(t.Context(), "", "")
+		check(t, err)
+		_, err = io.WriteString(conn, "POST "+voicesPath+" HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n-")
+		check(t, err)
+		synctest.Wait()
+		if err := s.stop(); err == nil || !strings.Contains(err.Error(), "cut off after 1s: 1") {
+			t.Errorf("the server ended with %v", err)
+		}
+		time.Sleep(time.Second) // net/http lingers over a connection that it closes early
+	})
+}

@@ -72,6 +72,8 @@ func (s *Server) keyed(act action) action {
 // route guards an action, reports its failure, and counts it under a name that no client can choose.
 func (s *Server) route(name string, act action) http.HandlerFunc {
 	return func(raw http.ResponseWriter, r *http.Request) {
+		s.answering.Add(1)
+		defer s.answering.Add(-1)
 		w, started := &response{ResponseWriter: raw}, time.Now()
 		h := w.Header()
 		h.Set("Content-Security-Policy", contentPolicy)

@@ -91,6 +91,7 @@ type Server struct {
 	engine   Engine
 
 	queue, uploads places
+	answering      atomic.Int64 // requests in a handler, with or without a place
 	metrics        *measures
 	started        time.Time
 	download       atomic.Pointer[download]
@@ -166,13 +167,13 @@ func (s *Server) Serve(ctx context.Context, engine Engine) error {
 }
 
 func (s *Server) drain(server *http.Server) error {
-	s.options.Log(fmt.Sprintf("stopping; requests under way: %d", len(s.queue)))
+	s.options.Log(fmt.Sprintf("stopping; requests under way: %d", s.answering.Load()))
 	ctx, cancel := context.WithTimeout(context.Background(), s.options.Drain)
 	defer cancel()
 	if server.Shutdown(ctx) == nil {
 		return nil
 	}
-	unfinished := len(s.queue)
+	unfinished := s.answering.Load()
 	_ = server.Close()
 	s.queue.takeAll()
 	if unfinished == 0 {

@@ -51,13 +51,14 @@ func (s *Server) speak(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return blame("input", err)
 	}
-	out := &outlet{w: w, events: o.wantsEvents(), header: speechHeader(o, *request.Seed, plan.Warnings), allowance: patience}
+	out := &outlet{w: w, events: o.wantsEvents(), header: speechHeader(o, *request.Seed), allowance: patience}
+	out.warn(plan.Warnings)
 	out.onFirstAudio = func() { s.metrics.firstAudio.UpdateDuration(started) }
 	stopReporting := func() {}
 	if o.Progress {
 		request.Progress, stopReporting = out.reportProgress()
 	}
-	warnings, err := s.perform(r.Context(), request, &encoder{out: out, format: o.Format, onePiece: len(plan.Chunks) == 1})
+	warnings, err := s.perform(r.Context(), request, &encoder{out: out, format: o.Format, onePiece: len(plan.Chunks) == 1, whole: o.wantsWhole()})
 	stopReporting()
 	if err == nil {
 		s.metrics.speechTime.UpdateDuration(started)
@@ -73,6 +74,7 @@ func (s *Server) perform(ctx context.Context, r syrinx.Request, e *encoder) (war
 		}
 		s.metrics.speechSeconds.Add(piece.Seconds())
 		warnings = append(warnings, piece.Warnings...)
+		e.out.warn(piece.Warnings)
 		if err := e.add(piece); err != nil {
 			return nil, err
 		}
@@ -82,7 +84,7 @@ func (s *Server) perform(ctx context.Context, r syrinx.Request, e *encoder) (war
 
 func (s *Server) requestFor(ctx context.Context, o order) (r syrinx.Request, err error) {
 	r = syrinx.Request{
-		Text: o.Input, Voices: map[string]*syrinx.Voice{}, Speed: *o.Speed, SampleRate: sampleRate, QuickStart: true,
+		Text: o.Input, Voices: map[string]*syrinx.Voice{}, Speed: *o.Speed, SampleRate: sampleRate, QuickStart: !o.wantsWhole(),
 		Seed: cmp.Or(o.Seed, new(uint64(rand.Uint32()))),
 	}
 	parts, tags, err := s.split(o.Input)
@@ -135,7 +137,7 @@ func (s *Server) split(text string) (parts []spoken.Part, tags []string, err err
 	return parts, tags, err
 }
 
-func speechHeader(o order, seed uint64, warnings []string) http.Header {
+func speechHeader(o order, seed uint64) http.Header {
 	h := http.Header{
 		"Content-Type":      {audioTypes[o.Format]},
 		"X-Accel-Buffering": {"no"}, // nginx would hold the first chunk back
@@ -143,9 +145,6 @@ func speechHeader(o order, seed uint64, warnings []string) http.Header {
 	}
 	if o.wantsEvents() {
 		h.Set("Content-Type", "text/event-stream")
-	}
-	for _, warning := range warnings[:min(len(warnings), maxWarningHeaders)] {
-		h.Add(warningHeader, strconv.QuoteToASCII(warning))
 	}
 	return h
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,35 @@ func TestOneChunkHasItsLengthInItsHeader(t *testing.T) {
 	check(t, direct(t, engine, tinyPreset, syrinx.Request{Text: "Hello."}).WriteWAV(&want))
 	if got := start(t, engine, Options{}).say(object{"input": "Hello.", "response_format": "wav"}).ok(); !bytes.Equal(got, want.Bytes()) {
 		t.Errorf("the file starts %.60q, want %.60q", got, want.Bytes())
+	}
+}
+
+func TestAClientMayAskForAFinishedFile(t *testing.T) {
+	engine, spools := openEngine(t, syrinx.Options{}), t.TempDir()
+	s := start(t, engine, Options{})
+	t.Setenv("TMPDIR", spools)
+	const input = "A quiet river. [pause 1s] It flows to the Река sea."
+	voice, err := syrinx.OpenVoice(t.Context(), tinyPreset, syrinx.VoiceOptions{})
+	check(t, err)
+	speech, err := engine.Speak(t.Context(), syrinx.Request{Text: input, Voice: voice, SampleRate: sampleRate, Seed: new(uint64(1))})
+	check(t, err)
+	var want bytes.Buffer
+	check(t, speech.WriteWAV(&want))
+	a := s.say(object{"input": input, "response_format": "wav", "stream": false})
+	if got := a.ok(); len(speech.Chunks) < 2 || !bytes.Equal(got, want.Bytes()) {
+		t.Errorf("the file of %d chunks starts %.60q, want %.60q", len(speech.Chunks), got, want.Bytes())
+	}
+	wantParts(t, a.Header.Get(warningHeader), "left out")
+	if left, _ := os.ReadDir(spools); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+	s.say(object{"stream": false, "stream_format": "sse"}).refused(400, `"param":"stream"`)
+}
+
+func TestWordsThatAreLeftOutOfTheFirstChunkAreWarnedOf(t *testing.T) {
+	a := start(t, openEngine(t, syrinx.Options{}), Options{}).say(object{"input": "Call Иван [nobody] today."})
+	if warnings := a.Header.Values(warningHeader); len(warnings) != 2 || !strings.Contains(warnings[1], "left out") {
+		t.Errorf("got %q", warnings)
 	}
 }
 

@@ -30,7 +30,13 @@ async function upload(signal) {
   draft = voice;
   // What has been typed meanwhile is worth more.
   if (transcript.value === given) transcript.value = voice.transcript;
-  messages.say("The voice is ready.", voice.warnings);
+  messages.say("The voice is ready.", warningsOf(voice, given));
+}
+
+function warningsOf(voice, given) {
+  const countWords = (text) => text.split(/\s+/).filter(Boolean).length;
+  const cut = countWords(voice.transcript) < countWords(given);
+  return [...(voice.warnings ?? []), ...(cut ? ["the transcript was cut to the words that are heard in the stretch that is used"] : [])];
 }
 
 async function adopt(file, name, signal) {
@@ -105,7 +111,7 @@ async function save() {
   await loadVoices(voice.id);
   showPanel(false);
   byId("voice").focus();
-  messages.say(`Saved as ${voice.id}.`);
+  messages.say(`Saved as ${voice.id}.`, warningsOf(voice, fields.transcript));
 }
 
 function acceptDrops() {
