@@ -22,6 +22,7 @@ import (
 type Backend struct {
 	*kernels
 	pool      *pool
+	slabs     slabs
 	quantized []float32 // scratch for the inputs of integer products
 	partial   []float32 // for attention from few queries
 	normed    []float32 // for the inputs of a product that normalises them

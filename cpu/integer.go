@@ -37,8 +37,9 @@ func (b *Backend) multiplyIntegers(s *graph.Step, q quantizedInputs, t tile, fir
 	if m.Precision == graph.Int4 {
 		gemm = b.gemmInt4
 	}
+	// A quantised matrix has one group of outputs, so its panels are evenly spaced.
+	out, inputs, size, groups := at(s.Out, t.item, t.row), q.at(t), m.PanelBytes(), m.Inputs/m.Group
 	for panel := first; panel < end; panel++ {
-		c := at(s.Out, t.item, t.row)[m.column(panel):]
-		gemm(c, s.Out.RowStride, q.at(t), q.row, m.panel(panel), t.rows, m.Inputs/m.Group, m.Group)
+		gemm(out[panel*m.Width:], s.Out.RowStride, inputs, q.row, m.bytes[panel*size:][:size], t.rows, groups, m.Group)
 	}
 }

@@ -1711,70 +1711,6 @@ decay:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-// Requires: AVX, FMA3
-TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ yRow+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ columns+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ rows+80(FP), DI
-
-row:
-	VXORPS Y0, Y0, Y0
-	XORQ   R8, R8
-
-vector:
-	VMOVUPS      (CX)(R8*1), Y1
-	VFMADD231PS  (DX)(R8*1), Y1, Y0
-	ADDQ         $0x20, R8
-	CMPQ         R8, SI
-	JLT          vector
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X0, X1, X1
-	VHADDPS      X1, X1, X1
-	VHADDPS      X1, X1, X1
-	VMOVSS       X1, (AX)
-	ADDQ         $0x04, AX
-	ADDQ         BX, DX
-	DECQ         DI
-	JNZ          row
-	VZEROUPPER
-	RET
-
-// func addRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-// Requires: AVX, FMA3
-TEXT ·addRowsAVX2(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ yRow+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ columns+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ rows+80(FP), DI
-
-row:
-	VBROADCASTSS (CX), Y0
-	XORQ         R8, R8
-
-vector:
-	VMOVUPS     (AX)(R8*1), Y1
-	VFMADD231PS (DX)(R8*1), Y0, Y1
-	VMOVUPS     Y1, (AX)(R8*1)
-	ADDQ        $0x20, R8
-	CMPQ        R8, SI
-	JLT         vector
-	ADDQ        $0x04, CX
-	ADDQ        BX, DX
-	DECQ        DI
-	JNZ         row
-	VZEROUPPER
-	RET
-
 // func mixAVX2(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
 // Requires: AVX, FMA3
 TEXT ·mixAVX2(SB), NOSPLIT, $0-120
@@ -5582,72 +5518,6 @@ decay:
 	VZEROUPPER
 	RET
 
-// func dotRowsAVX512(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ yRow+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ columns+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ rows+80(FP), DI
-
-row:
-	VXORPS Z0, Z0, Z0
-	XORQ   R8, R8
-
-vector:
-	VMOVUPS       (CX)(R8*1), Z1
-	VFMADD231PS   (DX)(R8*1), Z1, Z0
-	ADDQ          $0x40, R8
-	CMPQ          R8, SI
-	JLT           vector
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X0, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
-	VMOVSS        X1, (AX)
-	ADDQ          $0x04, AX
-	ADDQ          BX, DX
-	DECQ          DI
-	JNZ           row
-	VZEROUPPER
-	RET
-
-// func addRowsAVX512(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-// Requires: AVX, AVX512F
-TEXT ·addRowsAVX512(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ yRow+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ columns+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ rows+80(FP), DI
-
-row:
-	VBROADCASTSS (CX), Z0
-	XORQ         R8, R8
-
-vector:
-	VMOVUPS     (AX)(R8*1), Z1
-	VFMADD231PS (DX)(R8*1), Z0, Z1
-	VMOVUPS     Z1, (AX)(R8*1)
-	ADDQ        $0x40, R8
-	CMPQ        R8, SI
-	JLT         vector
-	ADDQ        $0x04, CX
-	ADDQ        BX, DX
-	DECQ        DI
-	JNZ         row
-	VZEROUPPER
-	RET
-
 // func mixAVX512(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
 // Requires: AVX, AVX512F
 TEXT ·mixAVX512(SB), NOSPLIT, $0-120
@@ -6337,6 +6207,165 @@ vector:
 	VHADDPS       X0, X0, X0
 	VHADDPS       X0, X0, X0
 	MOVSS         X0, sum+64(FP)
+	VZEROUPPER
+	RET
+
+// func dotRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ yRow+72(FP), BX
+	SHLQ $0x02, BX
+	MOVQ columns+88(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows+80(FP), DI
+	LEAQ (BX)(BX*2), R8
+
+four:
+	CMPQ   DI, $0x04
+	JLT    rest
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DX, R9
+	MOVQ   DX, R10
+	ADDQ   SI, R10
+	XORQ   R11, R11
+
+quad:
+	VMOVUPS      (CX)(R11*1), Y4
+	VFMADD231PS  (R9), Y4, Y0
+	PREFETCHT0   (R10)
+	VFMADD231PS  (R9)(BX*1), Y4, Y1
+	PREFETCHT0   (R10)(BX*1)
+	VFMADD231PS  (R9)(BX*2), Y4, Y2
+	PREFETCHT0   (R10)(BX*2)
+	VFMADD231PS  (R9)(R8*1), Y4, Y3
+	PREFETCHT0   (R10)(R8*1)
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	CMPQ         R11, SI
+	JLT          quad
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, (AX)
+	ADDQ         $0x10, AX
+	LEAQ         (DX)(BX*4), DX
+	SUBQ         $0x04, DI
+	JNZ          four
+	VZEROUPPER
+	RET
+
+rest:
+row:
+	VXORPS Y0, Y0, Y0
+	XORQ   R8, R8
+
+vector:
+	VMOVUPS      (CX)(R8*1), Y1
+	VFMADD231PS  (DX)(R8*1), Y1, Y0
+	ADDQ         $0x20, R8
+	CMPQ         R8, SI
+	JLT          vector
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VMOVSS       X1, (AX)
+	ADDQ         $0x04, AX
+	ADDQ         BX, DX
+	DECQ         DI
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func addRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ y_base+48(FP), CX
+	MOVQ yRow+72(FP), DX
+	SHLQ $0x02, DX
+	MOVQ columns+88(FP), BX
+	SHLQ $0x02, BX
+
+columns256:
+	CMPQ    BX, $0x00000100
+	JLT     done256
+	MOVQ    CX, SI
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    x_base+24(FP), DI
+	MOVQ    rows+80(FP), R8
+
+row256:
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  (SI), Y8, Y0
+	VFMADD231PS  32(SI), Y8, Y1
+	VFMADD231PS  64(SI), Y8, Y2
+	VFMADD231PS  96(SI), Y8, Y3
+	VFMADD231PS  128(SI), Y8, Y4
+	VFMADD231PS  160(SI), Y8, Y5
+	VFMADD231PS  192(SI), Y8, Y6
+	VFMADD231PS  224(SI), Y8, Y7
+	PREFETCHT0   256(SI)
+	PREFETCHT0   320(SI)
+	PREFETCHT0   384(SI)
+	PREFETCHT0   448(SI)
+	ADDQ         $0x04, DI
+	ADDQ         DX, SI
+	DECQ         R8
+	JNZ          row256
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x00000100, BX
+	JMP          columns256
+
+done256:
+columns32:
+	CMPQ    BX, $0x00000020
+	JLT     done32
+	MOVQ    CX, SI
+	VMOVUPS (AX), Y0
+	MOVQ    x_base+24(FP), DI
+	MOVQ    rows+80(FP), R8
+
+row32:
+	VBROADCASTSS (DI), Y1
+	VFMADD231PS  (SI), Y1, Y0
+	PREFETCHT0   32(SI)
+	ADDQ         $0x04, DI
+	ADDQ         DX, SI
+	DECQ         R8
+	JNZ          row32
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000020, BX
+	JMP          columns32
+
+done32:
 	VZEROUPPER
 	RET
 

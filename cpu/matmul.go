@@ -14,8 +14,9 @@ const (
 	// tasksPerThread evens out the threads' finishing times.
 	tasksPerThread = 8
 	// taskColumns bounds a task's output, which the epilogue wants in the cache.
-	taskColumns = 256
-	maxTaskRows = 192
+	taskColumns   = 256
+	maxTaskRows   = 192
+	fewRowColumns = 1024
 )
 
 // inputBlockBytes is the share of the L2 cache given to a task's input rows,
@@ -81,6 +82,10 @@ func (b *Backend) splitProduct(out graph.Operand, m pack.Layout, rowBytes, unit 
 	if m.Groups > 1 && m.Outputs%b.panel != 0 {
 		// Each group's last panel spills into the next group, so they run in order.
 		return blocks, m.Panels()
+	}
+	if len(blocks) == 1 && blocks[0].rows <= graph.FewRows {
+		// Memory is the limit, and is read fastest in long runs. Two for each thread still let a fast core help a slow one.
+		return blocks, min(pack.CeilDiv(m.Panels(), 2*b.pool.size()), fewRowColumns/b.panel)
 	}
 	return blocks, min(max(len(blocks)*m.Panels()/(tasksPerThread*b.pool.size()), 1), taskColumns/b.panel)
 }

@@ -22,12 +22,12 @@ func (m *memory) Release() {
 	*m = memory{}
 }
 
-// allocate keeps count of the bytes that are live.
-func (b *Backend) allocate(bytes int) (memory, error) {
-	block, err := allocate(bytes)
+// count keeps track of the bytes that are live.
+func (b *Backend) count(block memory, err error) (memory, error) {
 	if err != nil {
 		return memory{}, err
 	}
+	bytes := len(block.bytes)
 	b.liveBytes += bytes
 	b.peakBytes = max(b.peakBytes, b.liveBytes)
 	return memory{block.bytes, func() {
@@ -47,7 +47,7 @@ type buffer struct{ memory }
 
 // NewBuffer implements [graph.Backend].
 func (b *Backend) NewBuffer(values int) (graph.Buffer, error) {
-	m, err := b.allocate(4 * values)
+	m, err := b.count(allocate(4 * values))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (b *Backend) NewMatrix(ctx context.Context, source graph.Matrix) (graph.Res
 		}
 		return m, nil
 	}
-	block, err := b.allocate(layout.Panels() * layout.PanelBytes())
+	block, err := b.count(b.slabs.allocate(layout.Panels() * layout.PanelBytes()))
 	if err != nil {
 		return nil, err
 	}

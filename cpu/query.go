@@ -83,21 +83,23 @@ func (b *Backend) attendSpan(w *worker, s *graph.Step, op graph.Attention, span 
 	scores, peaks, totals, unused := padded[:span.keys], lanes[:b.panel], lanes[b.panel:2*b.panel], lanes[2*b.panel:]
 	weighted := p.weighted[index*q.Channels:][:q.Channels]
 	clear(weighted)
+	queries, keys, values := at(q, span.item, span.row), at(k, span.item, span.first), at(v, span.item, span.first)
+	sharing, scale := q.Channels/k.Channels, float32(math.Log2E/math.Sqrt(float64(size)))
 	for head := range q.Channels / size {
-		keyColumn := head / (q.Channels / k.Channels) * size
-		b.dotRows(scores, at(q, span.item, span.row)[head*size:], at(k, span.item, span.first)[keyColumn:], k.RowStride, span.keys, size)
-		b.standardize(scores, scores, span.keys, 0, float32(math.Log2E/math.Sqrt(float64(size))))
+		keyColumn := head / sharing * size
+		b.dotRows(scores, queries[head*size:], keys[keyColumn:], k.RowStride, span.keys, size)
+		b.standardize(scores, scores, span.keys, 0, scale)
 		b.capScores(scores, op)
 
 		// The lanes of a panel's softmax make a single one if they start from the same peak.
-		peak := slices.Max(scores)
 		fill(padded[span.keys:], noPeak)
+		peak := b.largest(padded, len(padded))
 		fill(peaks, peak)
 		clear(lanes[b.panel:])
 		b.softmax(padded, len(padded)/b.panel, peaks, totals, unused, 1)
 		p.peaks[head*p.spans+index] = peak
 		p.totals[head*p.spans+index], _ = b.moments(totals, b.panel, 0)
-		b.addRows(weighted[head*size:], scores, at(v, span.item, span.first)[keyColumn:], v.RowStride, span.keys, size)
+		b.addRows(weighted[head*size:], scores, values[keyColumn:], v.RowStride, span.keys, size)
 	}
 }
 

@@ -26,7 +26,7 @@ var avx512 = kernels{
 	silu: siluAVX512, gelu: geluAVX512, geluTanh: geluTanhAVX512, mish: mishAVX512,
 	sigmoid: sigmoidAVX512, tanh: tanhAVX512, ramp: rampAVX512,
 	moments: momentsAVX512, standardize: standardizeAVX512, softmax: softmaxAVX512,
-	dotRows: dotRowsAVX512, addRows: addRowsAVX512, mix: mixAVX512,
+	dotRows: dotRowsAVX2, addRows: addRowsAVX2, mix: mixAVX512,
 	trainingKernels: trainingKernels{
 		siluSlope: siluSlopeAVX512, geluSlope: geluSlopeAVX512, geluTanhSlope: geluTanhSlopeAVX512, mishSlope: mishSlopeAVX512,
 		sigmoidSlope: sigmoidSlopeAVX512, tanhSlope: tanhSlopeAVX512, squaredReLUSlope: squaredReLUSlopeAVX512, softcap: softcapAVX512,

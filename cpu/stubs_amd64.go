@@ -53,12 +53,6 @@ func standardizeAVX2(dst []float32, x []float32, count int, centre float32, scal
 func softmaxAVX2(scores []float32, keys int, peaks []float32, totals []float32, weighted []float32, head int)
 
 //go:noescape
-func dotRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-
-//go:noescape
-func addRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-
-//go:noescape
 func mixAVX2(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
 
 //go:noescape
@@ -149,12 +143,6 @@ func standardizeAVX512(dst []float32, x []float32, count int, centre float32, sc
 func softmaxAVX512(scores []float32, keys int, peaks []float32, totals []float32, weighted []float32, head int)
 
 //go:noescape
-func dotRowsAVX512(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-
-//go:noescape
-func addRowsAVX512(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
-
-//go:noescape
 func mixAVX512(x []float32, xPlane int, xRow int, y []float32, yPlane int, yRow int, rows int, columns int, shares []float32)
 
 //go:noescape
@@ -195,6 +183,12 @@ func largestAVX512(x []float32, count int) (peak float32)
 
 //go:noescape
 func exponentialsAVX512(dst []float32, x []float32, count int, centre float32) (sum float32)
+
+//go:noescape
+func dotRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
+
+//go:noescape
+func addRowsAVX2(dst []float32, x []float32, y []float32, yRow int, rows int, columns int)
 
 //go:noescape
 func gemmInt8VNNI512(c []float32, cRow int, a []byte, aRow int, b []byte, rows int, groups int, group int)

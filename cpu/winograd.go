@@ -72,7 +72,7 @@ func (b *Backend) newWinogradMatrix(ctx context.Context, layout pack.Layout) (*m
 		return nil, err
 	}
 	tap := m.Inputs * m.Width
-	if m.memory, err = b.allocate(4 * m.Panels() * points * m.strides * tap); err != nil {
+	if m.memory, err = b.count(b.slabs.allocate(4 * m.Panels() * points * m.strides * tap)); err != nil {
 		return nil, err
 	}
 	b.pool.each(m.Panels(), func(w *worker, panel int) {

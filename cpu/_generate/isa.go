@@ -22,7 +22,7 @@ var (
 	avx512 = isa{"AVX512", 16, 12, ZMM}
 )
 
-const floatBytes = 4
+const floatBytes, cacheLine = 4, 64
 
 func (s isa) vectorBytes() int { return s.lanes * floatBytes }
 
@@ -143,13 +143,17 @@ func repeat(label string, count reg.Register, body func()) {
 
 // acrossRow runs body with the byte offset of each vector that a row touches.
 func (s isa) acrossRow(bytes reg.Register, body func(offset reg.Register)) {
+	s.across("vector", bytes, body)
+}
+
+func (s isa) across(label string, bytes reg.Register, body func(offset reg.Register)) {
 	offset := GP64()
 	XORQ(offset, offset)
-	Label("vector")
+	Label(label)
 	body(offset)
 	ADDQ(U8(s.vectorBytes()), offset)
 	CMPQ(offset, bytes)
-	JLT(LabelRef("vector"))
+	JLT(LabelRef(label))
 }
 
 func at(base, offset reg.Register) Mem { return Mem{Base: base, Index: offset, Scale: 1} }

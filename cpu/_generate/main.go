@@ -24,8 +24,6 @@ func main() {
 			set.moments()
 			set.standardize()
 			set.softmax()
-			set.dotRows()
-			set.addRows()
 			set.mix()
 			set.slopes()
 			set.softcap()
@@ -33,6 +31,9 @@ func main() {
 			set.largest()
 			set.exponentials()
 		}
+		// These wait on memory, so wider vectors would gain nothing.
+		avx2.dotRows()
+		avx2.addRows()
 		for _, set := range dotSets {
 			set.product("gemmInt8", 8, false)
 			set.product("gemmInt4", 4, false)

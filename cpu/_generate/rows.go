@@ -80,7 +80,7 @@ func (t tileRows) advance(bytes Op) {
 
 // prefetch asks for the weights that will be wanted soon, at the rate that they are used.
 func prefetch(weights reg.Register, bytes int) {
-	const cacheLine, ahead = 64, 2048
+	const ahead = 2048
 	for line := 0; line < bytes; line += cacheLine {
 		PREFETCHT0(Mem{Base: weights, Disp: ahead + line})
 	}
