@@ -112,7 +112,7 @@ func formatOf(content string) string {
 	switch {
 	case jsonOpening.MatchString(content):
 		return "jsonl"
-	case webVTTOpening.MatchString(first):
+	case webVTTOpening.MatchString(first) && strings.Contains(rest, "-->"):
 		return "vtt"
 	case cueTimes.MatchString(first) || cueTimes.MatchString(rest):
 		return "srt"

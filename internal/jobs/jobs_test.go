@@ -115,6 +115,12 @@ func TestWebVTTReadsAsSRTDoes(t *testing.T) {
 	}
 }
 
+func TestLooseWebVTTKeepsItsWords(t *testing.T) {
+	const loose = "WEBVTT\n\n00:01.000 --> 00:02.000\n \nIf x < 3 and y > 4\n \nnext\n00:03.000 --> 00:04.000\nTwo\n3\n00:05.000 --> 00:06.000\nThree"
+	wantItems(t, "a.vtt", loose, Item{ID: "0001", Text: "If x < 3 and y > 4", Start: 1, End: 2},
+		Item{ID: "0002", Text: "Two", Start: 3, End: 4}, Item{ID: "0003", Text: "Three", Start: 5, End: 6})
+}
+
 func TestCuesMayHoldATimeAndEndInAStrayNumber(t *testing.T) {
 	list := wantItems(t, "a.srt", "1\n00:00:01,000 --> 00:00:02,000\n<i>At\n10:30 tonight.</i>\n\n2\n", Item{ID: "0001", Text: "At 10:30 tonight.", Start: 1, End: 2})
 	if len(list.Warnings) != 1 || !strings.Contains(list.Warnings[0], "line 6: the file ends") {
@@ -126,10 +132,17 @@ func TestHeadersAreToldFromDataAndFromSentences(t *testing.T) {
 	want := []Item{{ID: "0001", Text: "Welcome"}, {ID: "0002", Text: "Enter your ID"}}
 	wantItems(t, "a.csv", "Name,Text,Type\nintro,Welcome,text\nid,Enter your ID,text\n", want...)
 	wantItems(t, "a.txt", "Filename\tText\na\tWelcome\nb\tEnter your ID\n", want...)
-	wantItems(t, "a.txt", "Call, text, or write.\nWelcome\n", Item{ID: "0001", Text: "Call, text, or write."}, Item{ID: "0002", Text: "Welcome"})
-	list := wantItems(t, "a.csv", "a,Lost\nid,text\n,Welcome\n", want[0])
-	if len(list.Warnings) != 1 || !strings.Contains(list.Warnings[0], "line 1: the row is above the header") {
-		t.Errorf("got %q", list.Warnings)
+	for _, first := range []string{"Call, text, or write", "Call,text,or write.", "WEBVTT is a format"} {
+		wantItems(t, "a.txt", first+"\nOne, two, three\n", Item{ID: "0001", Text: first}, Item{ID: "0002", Text: "One, two, three"})
+	}
+	for content, warning := range map[string]string{
+		"a,Lost\nid,text\n,Welcome\n":                "line 1: the row is above the header",
+		"text\nLost.\nBy phone, text, id\nx,Welcome": "line 2: the row is above the header",
+		"Key,Text,Comment\nid,text,notes\n":          "line 2: the row looks like a header",
+	} {
+		if list, err := load(t, "a.csv", content); err != nil || !strings.Contains(fmt.Sprint(list.Warnings), warning) {
+			t.Errorf("%q gave %+v and %v, want %q", content, list, err, warning)
+		}
 	}
 }
 
@@ -186,6 +199,7 @@ var faultyLists = []struct{ name, content, want string }{
 	{"a.srt", "1\n00:00:02,000 --> 00:00:01,000\nOne\n", "line 2: the cue must end after"},
 	{"a.srt", cues + "\n4\n02:00:00,000 -> 02:00:01,000\nFour\n", "line 15: cannot read the times"},
 	{"a.vtt", webCues + "\n4.000 --> 5.000\nFour\n", "line 22: cannot read the times"},
+	{"a.vtt", webCues + "\n00:04.000 -> 00:05.000\nFour\n", `line 22: "00:04.000 -> 00:05.000" is in no cue`},
 	{"a.srt", "Hello\nthere\n", "line 1: there is text before"},
 	{"a.txt", strings.Repeat("a\n", MaxItems+1), "limit of 100000 items"},
 	{"a.txt", strings.Repeat("a", MaxBytes+1), "limit of 16 MiB"},

@@ -33,6 +33,7 @@ func (e *encoder) start(first *syrinx.Speech) (err error) {
 		if e.spool, err = os.CreateTemp("", "syrinx-speech-"); err != nil {
 			return err
 		}
+		_ = os.Remove(e.spool.Name()) // so that a kill leaves nothing; Windows refuses, until it is closed
 		e.held, target = e.spool, e.spool
 	case e.onePiece && first.Seconds() <= maxHeldSeconds && (e.format == codec.WAV || e.format == codec.FLAC):
 		e.held = &memoryFile{}
