@@ -34,7 +34,7 @@ async function upload(signal) {
 }
 
 function warningsOf(voice, given) {
-  const countWords = (text) => text.split(/\s+/).filter(Boolean).length;
+  const countWords = (text = "") => text.split(/\s+/).filter(Boolean).length;
   const cut = countWords(voice.transcript) < countWords(given);
   return [...(voice.warnings ?? []), ...(cut ? ["the transcript was cut to the words that are heard in the stretch that is used"] : [])];
 }
