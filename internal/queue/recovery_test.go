@@ -64,7 +64,7 @@ func TestBrokenWorkerStopsAndFailsNothing(t *testing.T) {
 	broken := shouter{func(context.Context, batch.Work, batch.Task) error {
 		return fmt.Errorf("no device: %w", syrinx.ErrUnavailable)
 	}}
-	for range maxLosses + 1 { // as a service manager would restart it
+	for range 2 * maxLosses { // as a service manager would restart it
 		wantError(t, startWorker(t, testWorker(coordinator.url(t), broken)).wait(), "no device")
 	}
 	startWorker(t, testWorker(coordinator.url(t), shouter{}))
