@@ -70,15 +70,8 @@ func (t *conversation) answer(ctx context.Context, c *cli.Console, message strin
 }
 
 func (t *conversation) converse(ctx context.Context, c *cli.Console) error {
-	var lines *bufio.Scanner
-	scan := func() (bool, error) {
-		if lines == nil {
-			lines = bufio.NewScanner(textfile.Decoding(c.Stdin))
-			lines.Buffer(nil, llama.MaxTextBytes)
-		}
-		return lines.Scan(), lines.Err()
-	}
-	interactive := cli.IsTerminal(c.Stdin)
+	lines, interactive := bufio.NewScanner(textfile.Decoding(c.Stdin)), cli.IsTerminal(c.Stdin)
+	lines.Buffer(nil, llama.MaxTextBytes)
 	if interactive {
 		c.Say("Type a message. /reset starts again, and /exit or Ctrl-D ends.")
 	}
@@ -86,7 +79,7 @@ func (t *conversation) converse(ctx context.Context, c *cli.Console) error {
 		if interactive {
 			_, _ = io.WriteString(c.Stderr, "> ")
 		}
-		more, err := abandon.When(ctx, scan)
+		more, err := abandon.When(ctx, func() (bool, error) { return lines.Scan(), lines.Err() })
 		if err == nil {
 			err = checkLine(number, lines.Text())
 		}

@@ -133,15 +133,14 @@ func (d destination) copyVocoder(b *base) error {
 		if err != nil {
 			return err
 		}
-		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), atomicfile.Write(to, func(w io.Writer) error { return copyTo(w, file) }), file.Close())
+		write := func(w io.Writer) error {
+			_, err := io.Copy(w, file)
+			return err
+		}
+		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), atomicfile.Write(to, write), file.Close())
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func copyTo(w io.Writer, r io.Reader) error {
-	_, err := io.Copy(w, r)
-	return err
 }

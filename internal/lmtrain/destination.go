@@ -15,7 +15,7 @@ const versionKey = "syrinx.trained"
 
 // metadata has the format that transformers asks for, and the version of the layout.
 func metadata(mark string) map[string]string {
-	return map[string]string{"format": "pt", versionKey: "1", "syrinx.run": mark}
+	return map[string]string{"format": "pt", versionKey: "1", train.MarkKey: mark}
 }
 
 // embeddingNames tell the architectures apart.

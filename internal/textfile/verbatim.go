@@ -10,21 +10,27 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Decoding follows a byte order mark. It waits for the first byte, and for more only if that may start one.
-func Decoding(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	switch first, err := buffered.Peek(1); {
-	case err != nil: // a terminal gives its end only once
-		return failedReader{err}
-	case first[0] < utf8.RuneSelf:
-		return buffered
-	}
-	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+// Decoding follows a byte order mark. It holds back a short start only if that may be one.
+func Decoding(r io.Reader) io.Reader { return &decoding{source: r} }
+
+type decoding struct {
+	source  io.Reader
+	started bool
 }
 
-type failedReader struct{ cause error }
-
-func (f failedReader) Read([]byte) (int, error) { return 0, f.cause }
+func (d *decoding) Read(p []byte) (int, error) {
+	if !d.started {
+		buffered := bufio.NewReader(d.source)
+		first, err := buffered.Peek(1)
+		if err != nil {
+			return 0, err
+		}
+		if d.source, d.started = buffered, true; first[0] >= utf8.RuneSelf {
+			d.source = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+		}
+	}
+	return d.source.Read(p)
+}
 
 // ReadVerbatim follows a byte order mark, and changes no character, since any may be a token.
 // It stops a byte past the limit, so that the caller can tell a text that is too long.

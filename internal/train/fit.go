@@ -50,7 +50,7 @@ type Job struct {
 	Voice    Voice
 	// Announce is called once it is known that the run can start.
 	Announce func()
-	// Store writes the result's weights, with the mark in their metadata as syrinx.run.
+	// Store writes the result's weights, with the mark in their metadata under [MarkKey].
 	Store func(w io.Writer, learned weights.Set, mark string) error
 }
 

@@ -19,6 +19,9 @@ import (
 	"github.com/syrinx/syrinx/internal/setting"
 )
 
+// MarkKey is where a result's metadata names its run. [weights.Description] writes the same key.
+const MarkKey = "syrinx.run"
+
 // markBytes is how far into a safetensors file its metadata is looked for. It sorts near the start.
 const markBytes = 4096
 
@@ -30,14 +33,14 @@ type Result struct {
 	Companions map[string][]byte
 }
 
-// markOf names a model by the losses that led to it, which only its own checkpoint starts with.
+// markOf names a model by the losses that led to it, with which its checkpoint starts.
 func markOf(losses []float32) string {
 	hash := sha256.New()
 	_ = binary.Write(hash, binary.LittleEndian, losses) // a hash takes all that it is given
 	return fmt.Sprintf("%d:%.16x", len(losses), hash.Sum(nil))
 }
 
-var storedMark = regexp.MustCompile(`"syrinx\.run":"((\d{1,9}):[0-9a-f]+)"`)
+var storedMark = regexp.MustCompile(`"` + regexp.QuoteMeta(MarkKey) + `":"((\d{1,9}):[0-9a-f]+)"`)
 
 func cameFrom(path string, losses []float32) bool {
 	match := storedMark.FindSubmatch(startOf(path, markBytes))
