@@ -31,7 +31,7 @@ func main() {
 			set.largest()
 			set.exponentials()
 		}
-		// These wait on memory, so wider vectors would gain nothing.
+		// These mostly wait on memory, so AVX-512 uses them too.
 		avx2.dotRows()
 		avx2.addRows()
 		for _, set := range dotSets {
